@@ -1,0 +1,10 @@
+"""The Activations section of a scene."""
+
+from dataclasses import dataclass
+
+from ravine.core.section import Section
+
+
+@dataclass(frozen=True)
+class Activations(Section):
+    pass

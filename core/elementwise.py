@@ -1,0 +1,33 @@
+"""The few operations that floats and arrays spell differently, so that a rule can serve both."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+T = TypeVar("T", float, Array)
+
+
+def sign(a: Any) -> Any:
+    if type(a) is float:
+        return 1.0 if a > 0 else -1.0 if a < 0 else a
+    return np.sign(a)
+
+
+def maximum(a: Any, b: Any) -> Any:
+    if type(a) is float and type(b) is float:
+        return a if a > b or a != a else b  # a NaN wins, as in numpy
+    return np.maximum(a, b)
+
+
+def minimum(a: Any, b: Any) -> Any:
+    if type(a) is float and type(b) is float:
+        return a if a < b or a != a else b
+    return np.minimum(a, b)
+
+
+def where(condition: Any, a: Any, b: Any) -> Any:
+    if type(condition) is bool:
+        return a if condition else b
+    return np.where(condition, a, b)

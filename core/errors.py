@@ -1,0 +1,48 @@
+"""The one kind of error that is the user's to mend."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class BadInput(ValueError):
+    """Input that Ravine refuses. The message names the cause and what is allowed."""
+
+    def __init__(self, problem: str, key: str = "", span: tuple[int, int] | None = None) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.key = key
+        self.span = span  # the characters at fault, in a typed text
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}" if self.key else self.problem
+
+
+@contextmanager
+def under(key: str) -> Iterator[None]:
+    """Put `key` in front of the key of any BadInput raised inside."""
+    try:
+        yield
+    except BadInput as error:
+        error.key = f"{key}.{error.key}" if error.key else key
+        raise
+
+
+def quoted(value: object) -> str:
+    """A value as a message shows it: short, and on one line."""
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "…"
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    spellings = {option.lower(): option for option in known}
+    close = difflib.get_close_matches(name[:80].lower(), spellings, n=1)
+    return spellings[close[0]] if close else None
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:
+    """The error for a name that is not among `known`, with the likeliest meaning."""
+    options = list(known)
+    guess = nearest(str(name), options)
+    hint = f" Did you mean '{guess}'?" if guess else ""
+    return BadInput(f"unknown {what} {quoted(name)}.{hint} Allowed: {', '.join(options)}.")

@@ -1,0 +1,111 @@
+"""The landscape section of a scene."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Self
+
+from ravine.core.catalog import Chosen, Part
+from ravine.core.course import Course, Noise, Steps
+from ravine.core.descent import COORDINATE, Start
+from ravine.core.errors import BadInput, under
+from ravine.core.parameters import Flag, Number, Numbers, Seed, Text
+from ravine.core.rates import suggest_rate
+from ravine.core.runs import MOST_RUNS, Run, with_colours
+from ravine.core.section import Section, Tables
+from ravine.core.surface_base import Bounds, Surface
+from ravine.core.surfaces import SURFACES, Ravine
+
+CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
+NARROWEST = 1e-9  # of the view's distance from the origin; past it, floats blur the picture
+SURFACE = Part("The loss, as a function of two weights x and y.", SURFACES)
+
+
+@dataclass(frozen=True)
+class Landscape(Section):
+    surface: Annotated[Chosen[Surface], SURFACE] = field(default=Chosen.of(Ravine()))
+    start: Start = Ravine.start
+    steps: Steps = 30
+    bounds: Annotated[
+        Bounds,
+        Numbers(
+            "The part of the surface that is always in view.",
+            COORDINATE,
+            ("x from", "x to", "y from", "y to"),
+            folded=True,
+        ),
+    ] = Ravine.bounds
+    noise: Noise = 0.0
+    seed: Seed = 0
+    gradient_field: Annotated[
+        bool, Flag("Draws arrows that point downhill, against the gradient.", folded=True)
+    ] = False
+    azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -25.0
+    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 38.0
+    zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
+    chosen: Annotated[
+        int, Number("The run that the inspector and the maps show.", 1, MOST_RUNS, whole=True)
+    ] = 1
+    tuned: Annotated[
+        str, Text("How the runs were tuned; any other edit to them clears it.", 500)
+    ] = ""
+    runs: Annotated[tuple[Run, ...], Tables("The optimizers that race.", Run, MOST_RUNS)] = tuple(
+        Run().edit(optimizer=name, lr=Ravine.rates[name]) for name in CLASSIC
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for low, high in (self.bounds[:2], self.bounds[2:]):
+            if not high - low > NARROWEST * max(abs(low), abs(high), 1e-6):
+                problem = "must be [x from, x to, y from, y to], each 'to' clearly above its 'from'"
+                raise BadInput(problem, "bounds")
+        object.__setattr__(self, "runs", with_colours(self.runs))
+        object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
+
+    @classmethod
+    def read(cls, table: Mapping[str, Any]) -> Self:
+        """The start, the bounds and the runs that the table leaves out come from its surface."""
+        with under("surface"):
+            f = SURFACE.check(table.get("surface", Ravine.name))
+        defaults = {"start": f.kind.start, "bounds": f.kind.bounds}
+        landscape = cls().edit(**defaults | dict(table) | {"surface": f})
+        if "runs" in table:
+            return landscape
+        return replace(landscape, runs=tuple(landscape.new_run(name) for name in CLASSIC))
+
+    def edit(self, /, **changes: Any) -> Self:
+        edited = super().edit(**changes)
+        if self.tuned and "tuned" not in changes and edited._contest() != self._contest():
+            return replace(edited, tuned="")
+        return edited
+
+    def course(self, run: Run) -> Course:
+        f = self.surface.build()
+        return Course(f, self.steps, run.schedule, run.warmup, run.clip, self.noise, self.seed)
+
+    def new_run(self, optimizer: str) -> Run:
+        """A run of this optimizer, with an lr that suits the surface."""
+        run = Run().edit(optimizer=optimizer)
+        return run.edit(lr=self.suggested_lr(run)) if "lr" in run.values() else run
+
+    def suggested_lr(self, run: Run) -> float:
+        f = self.surface.build()
+        return suggest_rate(f, run.optimizer, f.start, f.bounds)
+
+    def on_surface(self, name: str) -> Self:
+        """The same race on another surface, with a start, a view and rates that suit it.
+
+        Runs of one optimizer keep the ratio of their rates, so a comparison stays one.
+        """
+        kind = SURFACES[name]
+        moved = self.edit(surface=name, start=kind.start, bounds=kind.bounds, steps=kind.steps)
+        runs = list(self.runs)
+        for index, run in enumerate(self.runs):
+            if lr := run.values().get("lr"):
+                kin = (other for other in self.runs if other.optimizer.kind is run.optimizer.kind)
+                ratio = lr / max(other.values()["lr"] for other in kin)
+                runs[index] = run.edit(lr=float(f"{ratio * moved.suggested_lr(run):.3g}"))
+        return moved.edit(runs=runs)
+
+    def _contest(self) -> object:
+        runs = [(run.optimizer, run.schedule, run.warmup, run.clip) for run in self.runs]
+        return self.surface, self.start, self.steps, self.noise, self.seed, runs

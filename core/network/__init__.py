@@ -1,0 +1,1 @@
+"""Real networks: data, preprocessing, layers, losses, training and search."""

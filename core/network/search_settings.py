@@ -1,0 +1,10 @@
+"""The Search section of a scene."""
+
+from dataclasses import dataclass
+
+from ravine.core.section import Section
+
+
+@dataclass(frozen=True)
+class Search(Section):
+    pass

@@ -1,0 +1,77 @@
+"""What the runs of a landscape and of a training have in common: an optimizer and a look."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, TypeVar
+
+from ravine.core.catalog import Chosen, Part
+from ravine.core.notation import format_number
+from ravine.core.optimizers import OPTIMIZERS, SGD
+from ravine.core.parameters import Flag, Number, Text
+from ravine.core.rule import Optimizer
+from ravine.core.schedules import Clip, Schedule, Warmup
+from ravine.core.section import Section
+
+MOST_RUNS = 32
+
+Colour = Annotated[
+    int | None, Number("Its place in the palette.", 1, MOST_RUNS, whole=True, unset="auto")
+]
+
+
+@dataclass(frozen=True)
+class Run(Section):
+    optimizer: Annotated[Chosen[Optimizer], Part("The update rule.", OPTIMIZERS)] = field(
+        default=Chosen.of(SGD())
+    )
+    label: Annotated[str, Text("Its name in legends and tables.", 100)] = ""
+    schedule: Schedule = "constant"
+    warmup: Warmup = 0
+    clip: Clip = None
+    visible: Annotated[bool, Flag("A hidden run is left out of figures and tables.")] = True
+    colour: Colour = None
+
+    def describe(self) -> str:
+        """For a legend: the optimizer's settings that are in sight, and any other that was set."""
+        usual = type(self)().edit(optimizer=self.optimizer.name).values()
+        in_sight = [key for key, value in self.optimizer.parameters.items() if not value.folded]
+        return ", ".join(
+            _describe(key, value)
+            for key, value in self.values().items()
+            if key not in ("optimizer", "label", "visible", "colour")
+            and (key in in_sight or value != usual.get(key))
+        )
+
+
+R = TypeVar("R", bound=Run)
+
+
+def _describe(key: str, value: Any) -> str:
+    name = key.replace("_", " ")
+    if isinstance(value, Chosen):
+        return value.name
+    if isinstance(value, bool):
+        return name if value else f"no {name}"
+    if isinstance(value, str):
+        return value
+    return f"{name} {'off' if value is None else format_number(value)}"
+
+
+def labels(runs: Sequence[Run]) -> list[str]:
+    """Each run's label: its own or its optimizer's name, numbered where that is taken."""
+    own = {run.label.strip() for run in runs}
+    found: list[str] = []
+    for run in runs:
+        base = run.label.strip() or run.optimizer.name
+        numbered = (f"{base} {n}" if n > 1 else base for n in itertools.count(1))
+        free = (name for name in numbered if name not in found)
+        found.append(next(name for name in free if name == run.label.strip() or name not in own))
+    return found
+
+
+def with_colours(runs: tuple[R, ...]) -> tuple[R, ...]:
+    """Give each new run a colour of its own, which it then keeps whatever happens to the rest."""
+    taken = {run.colour for run in runs}
+    free = (colour for colour in itertools.count(1) if colour not in taken)
+    return tuple(run if run.colour else replace(run, colour=next(free)) for run in runs)

@@ -1,0 +1,46 @@
+"""The scene: the one immutable value that holds all of Ravine's state."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from ravine.core.activations import Activations
+from ravine.core.landscape import Landscape
+from ravine.core.map_settings import Maps
+from ravine.core.network.data import Data
+from ravine.core.network.search_settings import Search
+from ravine.core.network.training_settings import Training
+from ravine.core.parameters import Choice, Text
+from ravine.core.section import Section, Table
+
+# Each tab's views, with the one that it opens on first.
+TABS = {
+    "landscape": ("paths", "grid", "3d", "loss", "basins", "stability"),
+    "activations": ("activations", "gradients", "depth"),
+    "data": ("data",),
+    "training": ("training", "network-landscape"),
+    "search": ("search",),
+}
+TAB_OF = {view: tab for tab, views in TABS.items() for view in views}
+VIEW = Choice("Shown on opening, and exported by default.", TAB_OF)
+
+
+@dataclass(frozen=True)
+class Lesson(Section):
+    """A few sentences that stand beside the figure."""
+
+    heading: Annotated[str, Text("The lesson's name in the menu and above its text.")] = ""
+    text: Annotated[str, Text("What to look at.", 5000)] = ""
+    exercise: Annotated[str, Text("One thing to try.", 5000)] = ""
+
+
+@dataclass(frozen=True)
+class Scene(Section):
+    view: Annotated[str, VIEW] = "paths"
+    title: Annotated[str, Text("Stands above exported figures.")] = ""
+    lesson: Annotated[Lesson, Table("", Lesson)] = field(default_factory=Lesson)
+    landscape: Annotated[Landscape, Table("", Landscape)] = field(default_factory=Landscape)
+    maps: Annotated[Maps, Table("", Maps)] = field(default_factory=Maps)
+    activations: Annotated[Activations, Table("", Activations)] = field(default_factory=Activations)
+    data: Annotated[Data, Table("", Data)] = field(default_factory=Data)
+    training: Annotated[Training, Table("", Training)] = field(default_factory=Training)
+    search: Annotated[Search, Table("", Search)] = field(default_factory=Search)
