@@ -1,0 +1,79 @@
+"""Labelled rows as they were read, before any split or preprocessing."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ravine.core.elementwise import Array
+from ravine.core.errors import BadInput
+
+MOST_ROWS = 2_000_000
+MOST_FEATURES = 200_000
+MOST_VALUES = 200_000_000  # rows × features; CIFAR-10 has 184 million
+MOST_CLASSES = 1000
+LARGEST_VALUE = 1e30  # leaves float32 room to subtract and rotate
+TARGETS = ("auto", "classes", "numbers")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    x: NDArray[Any]  # (rows, features), in the file's own type: bytes take a quarter of the room
+    labels: NDArray[Any]  # (rows,), numbers or text
+    features: tuple[str, ...]
+    image_shape: tuple[int, ...] | None = None  # (height, width), or (height, width, 3)
+    white: float = 1  # the value that becomes 1
+    label_name: str = "label"
+    columns: tuple[str, ...] = ()  # a table's headings, any of which could be the label
+    notes: tuple[str, ...] = ()  # whatever the reader decided that the user should know
+
+    def take(self, rows: NDArray[np.intp], dtype: type) -> Array:
+        taken: Array = self.x[rows].astype(dtype, copy=False)
+        if self.white != 1:
+            taken /= self.white
+        return taken
+
+
+def check_size(shape: tuple[int, ...]) -> None:
+    """Refuse an array of this shape, before any room is made for it."""
+    rows, features = shape[0], math.prod(shape[1:])
+    for count, most, what in (
+        (rows, MOST_ROWS, "rows"),
+        (features, MOST_FEATURES, "features"),
+        (rows * features, MOST_VALUES, "values"),
+    ):
+        if count > most:
+            raise BadInput(f"it holds {count:,} {what}, and Ravine reads at most {most:,}")
+    if rows < 2 or features < 1:
+        raise BadInput(f"it needs at least 2 rows and 1 feature, and has {rows:,} and {features:,}")
+
+
+def numbered(stem: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{stem}{number}" for number in range(1, count + 1))
+
+
+def targets(labels: NDArray[Any], target: str) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """Class indices with the classes' names, or float32 numbers to predict and no names."""
+    values, indices = np.unique(labels, return_inverse=True)
+    if labels.dtype.kind not in "iuf":
+        if target == "numbers":
+            raise BadInput("the labels are text, so they can only be classes", "target")
+        names = [str(value) for value in values]
+    elif target == "numbers" or (target == "auto" and not _look_like_classes(labels, values)):
+        return labels.astype(np.float32), ()
+    else:
+        names = [str(value).removesuffix(".0") for value in values[: MOST_CLASSES + 1]]
+    if len(values) > MOST_CLASSES:
+        problem = f"the labels name {len(values):,} classes, and at most {MOST_CLASSES:,} can be"
+        raise BadInput(f"{problem} learned; is this the right column?", "label")
+    return indices.astype(np.int64), tuple(names)
+
+
+def _look_like_classes(labels: NDArray[Any], values: NDArray[Any]) -> bool:
+    """Whole numbers that are few, or that count up from 0 or 1 and repeat. Prices do neither."""
+    if (values % 1 != 0).any() or len(values) > MOST_CLASSES:
+        return False
+    counted = values[0] in (0, 1) and float(values[-1]) - float(values[0]) == len(values) - 1
+    return len(values) <= 20 or bool(counted and len(labels) >= 2 * len(values))
