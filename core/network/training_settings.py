@@ -1,10 +1,122 @@
 """The Training section of a scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Annotated
 
-from ravine.core.section import Section
+from ravine.core.catalog import Chosen, Part
+from ravine.core.course import Steps
+from ravine.core.errors import BadInput
+from ravine.core.initializers import INITIALIZERS, He, Initializer
+from ravine.core.nonlinearities import NONLINEARITIES, Activation
+from ravine.core.optimizers import OPTIMIZERS, Adam
+from ravine.core.parameters import Choice, Flag, Number, Numbers, Seed
+from ravine.core.rule import Optimizer
+from ravine.core.runs import MOST_RUNS, Run, with_colours
+from ravine.core.section import Section, Tables
+
+CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
+LOSSES = ("softmax", "hinge", "binary", "hierarchical", "squared")
+MOST_LAYERS = 200
+MOST_WIDTH = 10_000
+MOST_BATCH = 100_000
+SHARED = "shared"
+
+
+def _penalty(meaning: str, label: str, slider: tuple[float, float]) -> Number:
+    return Number(meaning, 0, 1e6, slider=slider, log=True, label=label, folded=True)
+
+
+L2 = _penalty("Weight decay: adds ½·λ·Σw² to the loss, so weights stay small.", "L2", (1e-6, 1))
+L1 = _penalty("Adds λ·Σ|w| to the loss, which drives most weights to zero.", "L1", (1e-7, 0.1))
+MAX_NORM = Number(
+    "After each update, a unit's incoming weights are scaled back to this length if longer.",
+    0,
+    1e6,
+    above=True,
+    slider=(0.1, 10),
+    log=True,
+    unset="off",
+    label="max-norm",
+    folded=True,
+)
+DROPOUT = Number(
+    "The share of hidden units that each training sample goes without.",
+    0,
+    1,
+    below=True,
+    slider=(0, 0.9),
+    folded=True,
+)
+DROPOUT_MODE = Choice(
+    "Inverted scales the kept units up while training; vanilla scales all down at evaluation.",
+    ("inverted", "vanilla"),
+    folded=True,
+)
+BATCH_NORM = Flag("Normalizes each hidden unit over the batch, before its activation.", folded=True)
+OWN_ACTIVATION = Choice(
+    "This run's own activation function, in place of the one that the runs share.",
+    (SHARED, *NONLINEARITIES),
+    folded=True,
+)
+HIDDEN = Numbers(
+    "The number of units in each hidden layer, from the input on.",
+    Number("", 1, MOST_WIDTH, whole=True),
+    most=MOST_LAYERS,
+)
+LOSS = Choice("What training makes small.", LOSSES)
+BATCH_SIZE = Number(
+    "How many training rows each update sees.",
+    1,
+    MOST_BATCH,
+    slider=(1, 1024),
+    log=True,
+    whole=True,
+)
+
+
+@dataclass(frozen=True)
+class TrainingRun(Run):
+    optimizer: Annotated[Chosen[Optimizer], Part("The update rule.", OPTIMIZERS)] = field(
+        default=Chosen.of(Adam())
+    )
+    initializer: Annotated[
+        Chosen[Initializer], Part("How the first weights are drawn.", INITIALIZERS, folded=True)
+    ] = field(default=Chosen.of(He()))
+    activation: Annotated[str, OWN_ACTIVATION] = SHARED
+    batch_norm: Annotated[bool, BATCH_NORM] = False
+    l2: Annotated[float, L2] = 0.0
+    l1: Annotated[float, L1] = 0.0
+    max_norm: Annotated[float | None, MAX_NORM] = None
+    dropout: Annotated[float, DROPOUT] = 0.0
+    dropout_mode: Annotated[str, DROPOUT_MODE] = "inverted"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.optimizer.kind.trains_networks:
+            problem = f"{self.optimizer.name} works on surfaces only, and cannot train a network"
+            raise BadInput(problem, "optimizer")
 
 
 @dataclass(frozen=True)
 class Training(Section):
-    pass
+    hidden: Annotated[tuple[int, ...], HIDDEN] = (100, 100, 100, 100)
+    activation: Activation = "relu"
+    loss: Annotated[str, LOSS] = "softmax"
+    batch_size: Annotated[int, BATCH_SIZE] = 128
+    steps: Steps = 2000
+    seed: Seed = 0
+    chosen: Annotated[int, Number("The run whose insides are shown.", 1, MOST_RUNS, whole=True)] = 1
+    runs: Annotated[
+        tuple[TrainingRun, ...], Tables("The networks that train.", TrainingRun, MOST_RUNS)
+    ] = tuple(TrainingRun().edit(optimizer=name) for name in CLASSIC)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "runs", with_colours(self.runs))
+        object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
+
+    def alone(self, run: TrainingRun) -> "Training":
+        """One run, without whatever has no bearing on its numbers. Equal means equal results."""
+        activation = self.activation if run.activation == SHARED else run.activation
+        bare = replace(run, label="", visible=True, colour=1, activation=SHARED)
+        return replace(self, activation=activation, chosen=1, runs=(bare,))
