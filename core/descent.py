@@ -108,3 +108,16 @@ def follow(course: Course, optimizer: Optimizer, start: Point, report: Report = 
 
 def _is_domain_error(error: ValueError) -> bool:
     return str(error).startswith(("math domain", "expected a"))  # the wording of math's errors
+
+
+def arrive(
+    course: Course, optimizer: Optimizer, x: Array, y: Array, report: Report = silent
+) -> tuple[Array, Array, Array]:
+    """Where each of many starts ends, and its loss there; inf for one that diverged."""
+    with np.errstate(all="ignore"):
+        sound = np.isfinite(course.surface(x, y))
+        for t, (x, y, *_) in enumerate(optimizer.walk(course, x, y)):  # noqa: B020
+            report(t / course.steps)
+            sound &= (abs(x) <= FARTHEST) & (abs(y) <= FARTHEST) & np.isfinite(course.surface(x, y))
+    x, y, loss = np.where(sound, [x, y, course.surface(x, y)], np.inf)
+    return x, y, loss

@@ -1,0 +1,43 @@
+# Every target sets up what it needs, so `make run` or `make test` is all a fresh machine takes.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-all lint bench pictures system
+.PRECIOUS: .venv/has-%
+
+run: .venv/has-ravine
+	@$(BIN)/ravine $(ARGS)
+
+test: .venv/has-test
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+
+test-all: .venv/has-test .venv/has-peers .venv/has-fast
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+bench: .venv/has-test .venv/has-peers .venv/has-fast
+	$(BIN)/python benchmarks/all.py $(ARGS)
+
+pictures: .venv/has-test
+	$(BIN)/python docs/pictures.py
+
+system:
+	@PYTHON="$(PYTHON)" sh scripts/system-packages.sh
+
+$(BIN)/pip: | system
+	$(PYTHON) -m venv .venv
+
+.venv/has-ravine: pyproject.toml hatch_build.py | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable .
+	@touch $@
+
+# One of pyproject.toml's extras.
+.venv/has-%: pyproject.toml hatch_build.py | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
+	@touch $@ .venv/has-ravine
