@@ -1,10 +1,91 @@
-"""The Activations section of a scene."""
+"""The Activations section of a scene: rows of untrained networks, and what is fed to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from ravine.core.section import Section
+from ravine.core.catalog import Chosen, Part
+from ravine.core.errors import BadInput
+from ravine.core.initializers import INITIALIZERS, Initializer, Normal
+from ravine.core.nonlinearities import NONLINEARITIES, Activation
+from ravine.core.notation import format_number
+from ravine.core.parameters import Choice, Flag, Number, Seed, Text
+from ravine.core.runs import Colour, with_colours
+from ravine.core.section import Section, Tables
+
+MOST_LAYERS = 200
+MOST_ROWS = 12
+MOST_HELD = 150_000_000  # the weights and pre-activations that a backward pass keeps
+
+INITIALIZER = Part("How the weights are drawn.", INITIALIZERS)
+BATCH_NORM = Flag("Gives each unit's input mean 0 and std 1 over the samples.", label="batch norm")
+
+
+@dataclass(frozen=True)
+class Row(Section):
+    initializer: Annotated[Chosen[Initializer], INITIALIZER] = field(default=Chosen.of(Normal()))
+    activation: Activation = "sigmoid"
+    batch_norm: Annotated[bool, BATCH_NORM] = False
+    label: Annotated[str, Text("Its name in figures.", 100)] = ""
+    visible: Annotated[bool, Flag("A hidden row is left out of figures and tables.")] = True
+    colour: Colour = None
+
+    def describe(self) -> str:
+        """Such as `normal, std 0.01, sigmoid`."""
+        settings = [f"{key} {format_number(value, 3)}" for key, value in self.initializer.settings]
+        words = [self.initializer.name, *settings, NONLINEARITIES[self.activation].title]
+        return ", ".join(words + ["batch norm"] * self.batch_norm)
+
+    @property
+    def title(self) -> str:
+        return self.label.strip() or self.describe()
+
+
+def _row(initializer: str, activation: str, **settings: Any) -> Row:
+    return Row().edit(initializer=initializer, activation=activation, **settings)
+
+
+CLASSIC = (
+    _row("normal", "sigmoid", std=1),
+    _row("normal", "sigmoid", std=0.01),
+    _row("xavier", "sigmoid"),
+    _row("he", "relu"),
+)
+
+LAYERS = Number("How many layers the signal passes.", 1, MOST_LAYERS, log=True, whole=True)
+WIDTH = Number("The units in each layer.", 1, 4096, slider=(10, 1000), log=True, whole=True)
+SAMPLES = Number(
+    "How many inputs are sent in.", 1, 100_000, slider=(10, 10_000), log=True, whole=True
+)
+INPUT = Choice("Standard normal noise, or the Data tab's training rows.", ("noise", "data"))
+AXES = Choice(
+    "Whether a row's histograms share their axes, or each is stretched to fill its own.",
+    ("shared", "own"),
+    folded=True,
+)
+THEORY = Flag("Draws what theory predicts for a very wide network.", folded=True)
 
 
 @dataclass(frozen=True)
 class Activations(Section):
-    pass
+    layers: Annotated[int, LAYERS] = 5
+    width: Annotated[int, WIDTH] = 100
+    samples: Annotated[int, SAMPLES] = 1000
+    seed: Seed = 0
+    input: Annotated[str, INPUT] = "noise"
+    theory: Annotated[bool, THEORY] = True
+    axes: Annotated[str, AXES] = "shared"
+    rows: Annotated[tuple[Row, ...], Tables("The networks to compare.", Row, MOST_ROWS)] = CLASSIC
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.check_size(self.width)
+        object.__setattr__(self, "rows", with_colours(self.rows))
+
+    def check_size(self, features: int) -> None:
+        """Refuse a network that is too large once its first layer has this many inputs."""
+        held = (self.samples + self.width) * (features + (self.layers - 1) * self.width)
+        if held > MOST_HELD:
+            raise BadInput(
+                f"these layers, width and samples need {held:,} numbers at once, and at most "
+                f"{MOST_HELD:,} are allowed; lower one of the three"
+            )

@@ -1,0 +1,86 @@
+"""A histogram that counts every value, and can be laid on any wider axis afterwards.
+
+Bin edges are multiples of a power of two, so bins merge exactly into those of a coarser grid.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ravine.core.elementwise import Array
+
+FINE_BINS = 128
+SMALLEST_POWER = -1000  # of two; finer bins would overflow their own reciprocal
+
+
+@dataclass(frozen=True)
+class Bins:
+    """`count` bins of width 2**power, of which the first starts at `first` widths."""
+
+    power: int
+    first: int
+    count: int
+
+    @classmethod
+    def covering(cls, low: float, high: float, most: int) -> "Bins":
+        """The finest bins that cover low to high, about `most` of them at most."""
+        reach = max(abs(low), abs(high))
+        span = max(high / 2 - low / 2, reach * 2.0**-14) if reach else 0.5  # half, lest it overflow
+        power = max(math.ceil(math.log2(span or reach) + 1 - math.log2(most)), SMALLEST_POWER)
+        first = math.floor(math.ldexp(low, -power))
+        return cls(power, first, max(1, math.ceil(math.ldexp(high, -power)) - first))
+
+    @property
+    def edges(self) -> Array:
+        return np.ldexp(np.arange(self.count + 1.0) + self.first, self.power)
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    low: float
+    high: float
+    bins: Bins
+    shares: Array  # of all the values, in each bin
+    zeros: float = 0.0  # the share that is exactly zero, where that is kept out of the bins
+
+    @classmethod
+    def of(
+        cls, values: Array, span: tuple[float, float] | None = None, zeros_apart: bool = True
+    ) -> "Histogram":
+        """Of finite values, whose least and greatest are `span` if the caller has them.
+
+        A pile of exact zeros, as ReLU makes, is counted apart so that it can't dwarf the rest.
+        """
+        low, high = span or (float(values.min()), float(values.max()))
+        bins = Bins.covering(low, high, FINE_BINS)
+        if abs(bins.power) > 100:
+            values = values.astype(float, copy=False)
+        places = values.ravel() * 2.0**-bins.power
+        if low < 0:
+            np.floor(places, out=places)
+        indices = places.astype(np.intp)
+        if bins.first:
+            indices -= bins.first
+        counts = np.bincount(indices, minlength=bins.count + 1)
+        counts[-2] += counts[-1]  # the last bin includes its upper edge
+        zeros = int(np.count_nonzero(values == 0)) if zeros_apart and low <= 0 <= high else 0
+        if zeros:
+            counts[min(-bins.first, bins.count - 1)] -= zeros
+        return cls(low, high, bins, counts[:-1] / values.size, zeros / values.size)
+
+    def on(self, bins: Bins) -> Array:
+        """The share in each of other bins, which must cover these values."""
+        centres = np.ldexp(
+            np.arange(self.bins.count) + self.bins.first + 0.5, self.bins.power - bins.power
+        )
+        # Beyond a ratio of 2**1074 the centres underflow, and their signs alone place them.
+        places = np.floor(centres) - (np.signbit(centres) & (centres == 0)) - bins.first
+        indices = np.clip(places, 0, bins.count - 1).astype(np.intp)
+        return np.bincount(indices, self.shares, bins.count)
+
+
+def span_of(histograms: Iterable[Histogram]) -> tuple[float, float]:
+    spans = [(histogram.low, histogram.high) for histogram in histograms] or [(0.0, 0.0)]
+    return min(low for low, _ in spans), max(high for _, high in spans)
