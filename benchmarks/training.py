@@ -1,0 +1,127 @@
+"""Training against torch: an Adam step, the cost of measuring, all cores, and peak memory."""
+
+import contextlib
+import sys
+import tempfile
+import threading
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+from timing import medians, seconds, show
+
+from ravine.core.network.comparison import compare
+from ravine.core.network.data import Data
+from ravine.core.network.dataset import prepare
+from ravine.core.network.history import Gauge, plan
+from ravine.core.network.trainer import Trainer
+from ravine.core.network.training import one_blas_thread, train
+from ravine.core.network.training_settings import Training, TrainingRun
+from ravine.core.network.workers import cores
+
+STEPS = 100
+
+
+def torch_steps(dataset, threads, **options):
+    import torch
+
+    sizes = (784, 100, 100, 100, 100, 10)
+    layers = [
+        part for pair in pairwise(sizes) for part in (torch.nn.Linear(*pair), torch.nn.ReLU())
+    ]
+    model = torch.nn.Sequential(*layers[:-1])
+    optimizer = torch.optim.Adam(model.parameters(), **options)
+    x, y = torch.tensor(dataset.train_x), torch.tensor(dataset.train_y)
+
+    def work():
+        torch.set_num_threads(threads)
+        for rows in torch.randint(len(y), (STEPS, 128)):
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(model(x[rows]), y[rows]).backward()
+            optimizer.step()
+
+    return work
+
+
+def adam_step(dataset):
+    trainer = Trainer(dataset, Training(steps=100_000), TrainingRun())
+
+    def work():
+        with one_blas_thread():
+            for _ in range(STEPS):
+                trainer.step()
+
+    counts = sorted({1, min(2, cores()), cores()})
+    for name, options in (("torch", {}), ("torch, fused", {"fused": True})):
+        peers = [torch_steps(dataset, threads, **options) for threads in counts]
+        ours, *theirs = medians(work, *peers, rounds=7)
+        best = f"{name} (best with {counts[np.argmin(theirs)]} threads)"
+        show("Adam step, 784-100×4-10, batch 128", ours / STEPS, min(theirs) / STEPS, best)
+
+
+def measuring(dataset):
+    training, run = Training(), TrainingRun().edit(optimizer="sgd")  # the cheapest updates
+    network, (due, rows) = Trainer(dataset, training, run).network, plan(dataset, training)
+
+    def checkpoints(insides):
+        gauge = Gauge(dataset, rows, insides)
+        return lambda: [gauge.measure(network, step) for step in due]
+
+    def whole():
+        train(dataset, training, run, measure="insides")
+
+    with one_blas_thread():
+        total, curves, both = medians(whole, checkpoints(False), checkpoints(True), rounds=3)
+    show(f"A default SGD run with {len(due)} checkpoints", total)
+    print(f"  the curves take {curves / total:.0%} of it, and {both / total:.0%} with histograms")
+
+
+def all_cores(dataset):
+    training, seeds = Training(), count()
+    ours, serial = medians(
+        lambda: compare(Data(), training.edit(seed=next(seeds))),
+        lambda: [train(dataset, training, run, measure="insides") for run in training.runs],
+        rounds=2,
+    )
+    show(f"The four default runs on {cores()} cores", ours, serial, "one by one")
+
+
+def memory_in_use():
+    """Of this process and its workers. Shared pages count once."""
+    own = Path("/proc/self")
+    children = [pid for file in own.glob("task/*/children") for pid in file.read_text().split()]
+    texts = [(Path("/proc", pid) / "smaps_rollup").read_text() for pid in ["self", *children]]
+    return sum(int(text.split("Pss:")[1].split()[0]) * 1024 for text in texts if text)
+
+
+def large_data():
+    peak, finished = 0, threading.Event()
+
+    def watch():
+        nonlocal peak
+        while not finished.wait(0.02):
+            with contextlib.suppress(OSError):  # a worker has just ended
+                peak = max(peak, memory_in_use())
+
+    with tempfile.TemporaryDirectory() as folder:
+        path, rng = Path(folder, "images.npz"), np.random.default_rng(0)
+        images = rng.integers(256, size=(60_000, 28, 28), dtype=np.uint8)
+        np.savez(path, x=images, y=rng.integers(10, size=len(images)))
+        del images
+        threading.Thread(target=watch).start()
+        data = Data(source=str(path), preprocess="whiten")
+        try:
+            taken = seconds(lambda: compare(data, Training(steps=500)))
+        finally:
+            finished.set()
+    show("60,000 images: load, whiten, train four runs", taken)
+    print(f"  peak memory, with the workers: {peak / 1e9:.2f} GB")
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        large_data()  # first, while torch is not in memory
+    digits = prepare(Data())
+    measuring(digits)
+    all_cores(digits)
+    adam_step(digits)
