@@ -27,7 +27,7 @@ class Prediction:
             return np.zeros(len(edges) - 1)
         weights = WEIGHTS[order]
         below = np.cumsum(weights) - weights / 2
-        cumulative = np.interp(edges, self.values[order], below, 0, weights.sum())
+        cumulative: Array = np.interp(edges, self.values[order], below, 0, weights.sum())
         cumulative[0], cumulative[-1] = (
             0,
             weights.sum(),

@@ -132,7 +132,7 @@ def _with_gradients(layers: list[Layer], last_first: list[Spread]) -> tuple[Laye
 def _product(a: Array, peak: float, weights: Array) -> tuple[Array, Array]:
     """a · weights and the weights: in fast float32, unless the values are too far from 1 for it."""
     size = _peak(weights)
-    ordinary = 1e-4 < peak * size < 1e8 and 1e-12 < size
+    ordinary = 1e-4 < peak * size < 1e8 and size > 1e-12
     dtype = np.float32 if ordinary else np.float64
     weights = weights.astype(dtype, copy=False)
     return a.astype(dtype, copy=False) @ weights, weights
@@ -183,8 +183,8 @@ def _saturated(stack: Stack, a: Array) -> float:
 
 def _dead(stack: Stack, z: Array, a: Array) -> float:
     slope = stack.nonlinearity.slope
-    suspects = ~slope(z[:16], a[:16]).any(axis=0)  # a few samples clear most units
-    if not suspects.any():
+    suspects = np.flatnonzero(~slope(z[:16], a[:16]).any(axis=0))  # a few samples clear most units
+    if not suspects.size:
         return 0.0
     alive = slope(z[:, suspects], a[:, suspects]).any(axis=0)
-    return int(np.count_nonzero(~alive)) / z.shape[1]
+    return int(np.count_nonzero(~alive)) / len(z.T)

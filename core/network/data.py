@@ -17,6 +17,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 
 SOURCE = Text(f"A built-in set ({', '.join(BUILT_IN)}), or the path of a file.", LONGEST_PATH)
 LABEL = Text("A table's target column (the last, if empty), or an IDX label file.", LONGEST_PATH)
+IGNORE = Text("A table's columns to leave out, with commas between them.", 5000, folded=True)
 TARGET = Choice("Whether the labels name classes, or are numbers to predict.", TARGETS, folded=True)
 PREPROCESS = Choice("What is done to the features, with the training rows' statistics.", METHODS)
 COMPONENTS = Number(
@@ -42,6 +43,7 @@ TEST_SIZE = _size("The rows held out for testing; auto is a fifth.")
 class Data(Section):
     source: Annotated[str, SOURCE] = "mnist"
     label: Annotated[str, LABEL] = ""
+    ignore: Annotated[str, IGNORE] = ""
     target: Annotated[str, TARGET] = "auto"
     preprocess: Annotated[str, PREPROCESS] = "none"
     components: Annotated[int | None, COMPONENTS] = None

@@ -82,7 +82,7 @@ def rotation(found: Spectrum, method: str, components: int | None) -> Transform:
 
 
 def has_spectrum(x: Array) -> bool:
-    return min(x.shape) <= LARGEST_EIGENPROBLEM
+    return bool(min(x.shape) <= LARGEST_EIGENPROBLEM)
 
 
 def spectrum(x: Array, report: Report = silent) -> Spectrum:

@@ -1,0 +1,221 @@
+"""Reads the features and labels of a CSV or TSV file. No cell is dropped or made up."""
+
+import contextlib
+import itertools
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+
+from ravine.core.elementwise import Array
+from ravine.core.errors import BadInput, nearest, quoted
+from ravine.core.network.cells import MISSING, BadCell, decimal_mark, is_number, read_cell
+from ravine.core.network.data import Data
+from ravine.core.network.samples import LARGEST_VALUE, Samples, check_size
+from ravine.core.network.sheet import Line, Sheet, open_sheet
+from ravine.core.progress import Report
+
+BLOCK = 20_000  # cells that are turned into numbers at a time
+LONGEST_LABEL = 200
+
+
+class BadTable(BadInput):
+    """A table whose columns were found, so that the user can be offered another choice of them."""
+
+    columns: tuple[str, ...] = ()
+
+
+@dataclass
+class Columns:
+    names: dict[int, str]  # by place in a row
+    label: int
+    features: list[int]
+    blank: list[int]  # the places that hold no column
+    width: int
+    mark: str | None = None  # the decimal mark, once a cell has shown it
+    guessed: bool = False  # cells such as 1.250 were read before any had
+
+    def fault(self, line: int, place: int, problem: object) -> BadInput:
+        return BadInput(f"row {line:,}, column {quoted(self.names[place])} {problem}")
+
+
+def read_table(data: Data, report: Report) -> Samples:
+    sheet = open_sheet(Path(data.source), data.label)
+    names = _names(sheet)
+    try:
+        return _read(sheet, _choose(sheet, names, data), data, report)
+    except BadInput as error:
+        fault = BadTable(error.problem, error.key)
+        fault.columns = tuple(names.values())
+        raise fault from None
+
+
+def _read(sheet: Sheet, columns: Columns, data: Data, report: Report) -> Samples:
+    blocks: list[Array] = []
+    labels: list[str] = []
+    first_seen: dict[str, int] = {}
+    while lines := list(itertools.islice(sheet.rows, max(1, BLOCK // columns.width))):
+        report(min(1.0, lines[0].number / sheet.lines))
+        for line in lines:
+            _fit(line, columns)
+            labels.append(line.cells[columns.label].strip())
+            first_seen.setdefault(labels[-1], line.number)
+        blocks.append(_compact(_numbers(lines, columns, sheet)))
+        check_size((max(2, len(labels)), len(columns.features)))
+    check_size((len(labels), len(columns.features)))
+    x, y = np.concatenate(blocks), _labels(labels, first_seen, columns, data, sheet.notes)
+    if columns.guessed:
+        sheet.notes.append("A number such as 1.250 was read as one and a quarter.")
+    features = tuple(columns.names[place] for place in columns.features)
+    shape = _image_shape(features, x)
+    if shape:
+        sheet.notes.append("The columns were taken for pixels, and divided by 255.")
+    label, headings = columns.names[columns.label], tuple(columns.names.values())
+    return Samples(x, y, features, shape, 255 if shape else 1, label, headings, tuple(sheet.notes))
+
+
+def _names(sheet: Sheet) -> dict[int, str]:
+    """The columns that hold anything, each under a name of its own."""
+    headings = dict(enumerate(sheet.headings))
+    filled = Counter(i for line in sheet.head for i, cell in enumerate(line.cells) if cell.strip())
+    places = {place for place, heading in headings.items() if heading}
+    places |= {place for place, count in filled.items() if 2 * count >= len(sheet.head)}
+    if headings and max(places) >= len(headings):
+        raise BadInput(
+            f"its header has {len(headings):,} columns and its rows have {max(places) + 1:,}; "
+            "a cell that holds the separator needs quotes"
+        )
+    names, seen = {}, Counter[str]()
+    for number, place in enumerate(sorted(places), 1):
+        name = headings.get(place, "").removeprefix("# ") or f"column {number}"
+        seen[name] += 1
+        names[place] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
+def _choose(sheet: Sheet, names: dict[int, str], data: Data) -> Columns:
+    ignored = {_place(name, names, "ignore") for name in data.ignore.split(",") if name.strip()}
+    first = min(names, default=0)
+    if sheet.headings and not sheet.headings[first] and len(names) > 2:
+        ignored.add(first)  # as pandas and R write their row names
+        sheet.notes.append("The first column has no heading, and was left out as row names.")
+    used = [place for place in names if place not in ignored]
+    if len(used) < 2:
+        raise BadInput("it needs at least two columns, a feature and a label")
+    label = _place(data.label, names, "label") if data.label.strip() else used[-1]
+    width = max(names) + 1
+    blank = [place for place in range(width) if place not in names]
+    return Columns(names, label, [place for place in used if place != label], blank, width)
+
+
+def _place(name: str, names: dict[int, str], key: str) -> int:
+    wanted = " ".join(name.split())
+    for spell in (str, str.casefold):
+        for place, known in names.items():
+            if spell(known) == spell(wanted):
+                return place
+    guess = nearest(wanted, names.values())
+    hint = f" Did you mean {quoted(guess)}?" if guess else ""
+    listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
+    raise BadInput(f"it has no column {quoted(wanted)}.{hint} Its columns: {listed}.", key)
+
+
+def _fit(line: Line, columns: Columns) -> None:
+    """Pad a short row, whose missing cells are then named, and refuse a cell in no column."""
+    line.cells.extend([""] * (columns.width - len(line.cells)))
+    for place in (*columns.blank, *range(columns.width, len(line.cells))):
+        if line.cells[place].strip():
+            cell = quoted(line.cells[place])
+            raise BadInput(f"row {line.number:,} has {cell} in cell {place + 1}, outside the table")
+
+
+def _numbers(lines: list[Line], columns: Columns, sheet: Sheet) -> Array:
+    pick = itemgetter(*columns.features, columns.features[0])  # always a tuple
+    rows = [pick(line.cells)[:-1] for line in lines]
+    text = "\n".join(map("\n".join, rows))
+    if columns.mark is None and ("." in text or "," in text):
+        columns.mark = decimal_mark(itertools.chain.from_iterable(line.cells for line in lines))
+        columns.guessed = columns.mark is None
+    pointed = columns.mark == "," and "." not in text
+    if "_" not in text and (columns.mark != "," or pointed):  # Python would read 1_0 as ten
+        with contextlib.suppress(ValueError):
+            cells = (text.replace(",", ".") if pointed else text).split("\n")
+            values = np.array(cells, float).reshape(len(rows), len(columns.features))
+            if abs(values).max() <= LARGEST_VALUE:
+                return values
+    return np.array(
+        [[_number(line, i, columns, sheet) for i in columns.features] for line in lines]
+    )
+
+
+def _number(line: Line, place: int, columns: Columns, sheet: Sheet) -> float:
+    try:
+        return read_cell(line.cells[place], columns.mark)
+    except BadCell as problem:
+        column = (other.cells[place] for other in sheet.head if place < len(other.cells))
+        advice = ". If that column is the label, choose it as `label`; if not, list it in `ignore`"
+        hint = "" if any(map(is_number, column)) else advice
+        raise columns.fault(line.number, place, f"{problem}{hint}") from None
+
+
+def _compact(values: Array) -> Array:
+    """Pixels in bytes take an eighth of the room."""
+    if values.min() >= 0 and values.max() <= 255 and (values.astype(np.uint8) == values).all():
+        return values.astype(np.uint8)
+    return values
+
+
+def _labels(
+    labels: list[str], first_seen: dict[str, int], columns: Columns, data: Data, notes: list[str]
+) -> Array:
+    for label, line in first_seen.items():
+        if label.casefold() in MISSING and not (label and data.target == "classes"):
+            problem = f"holds {quoted(label)}, a missing value" if label else "is empty"
+            raise columns.fault(line, columns.label, problem)
+        if len(label) > LONGEST_LABEL:
+            raise columns.fault(line, columns.label, f"is over {LONGEST_LABEL} characters long")
+    numeric = {label for label in first_seen if re.search(r"\d", label) and is_number(label)}
+    mostly = sum(label in numeric for label in labels) > 0.75 * len(labels)
+    codes = any(re.fullmatch(r"0\d+", label) for label in numeric)  # such as 007
+    text = not mostly or codes or (data.target == "classes" and len(numeric) < len(first_seen))
+    if text and data.target != "numbers":
+        usual = {} if data.target == "classes" else _usual_spellings(labels, notes)
+        return np.array([usual.get(label, label) for label in labels], np.dtypes.StringDType())
+    mark, values = columns.mark or decimal_mark(first_seen), {}
+    for label, line in first_seen.items():
+        try:
+            values[label] = read_cell(label, mark)
+        except BadCell as problem:
+            hint = ". If it names a class, set `target` to classes" * (label not in numeric)
+            raise columns.fault(line, columns.label, f"{problem}{hint}") from None
+    return np.array([values[label] for label in labels])
+
+
+def _usual_spellings(labels: list[str], notes: list[str]) -> dict[str, str]:
+    """Setosa and setosa are one class. Short labels, such as Aa and aa, may well be two."""
+    usual: dict[str, str] = {}
+    changed = {}
+    for label, _ in sorted(Counter(labels).items(), key=lambda pair: (pair[1], pair[0]))[::-1]:
+        word = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+        if len(word) > 2 and usual.setdefault(word, label) != label:
+            changed[label] = usual[word]
+    for label, spelling in itertools.islice(changed.items(), 1):
+        more = f", and {len(changed) - 1} more likewise" * (len(changed) > 1)
+        notes.append(
+            f"{quoted(label)} was counted as {quoted(spelling)}{more}; "
+            "`target` = classes keeps them apart."
+        )
+    return changed
+
+
+def _image_shape(features: Sequence[str], x: Array) -> tuple[int, int] | None:
+    """MNIST's CSV copies name their columns pixel0, pixel1… or 1x1, 1x2…"""
+    side = math.isqrt(len(features))
+    named = all(re.fullmatch(r"pixel_?\d+|\d+x\d+", name.lower()) for name in features)
+    return (side, side) if named and side**2 == len(features) > 9 and x.dtype == np.uint8 else None

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from ravine.core.initializers import INITIALIZERS
+
+N, M = 400, 250
+VARIANCES = {
+    "normal": 0.01**2,
+    "xavier": 1 / N,
+    "he": 2 / N,
+    "he-uniform": 2 / N,
+    "glorot": 2 / (N + M),
+    "glorot-uniform": 2 / (N + M),
+    "torch-default": 1 / (3 * N),
+    "orthogonal": 1 / N,
+    "sparse": 1 / N,
+    "zeros": 0,
+    "constant": 0,
+}
+
+
+def draw(name, n=N, m=M, **settings):
+    return INITIALIZERS[name](**settings).draw(np.random.default_rng(0), n, m)
+
+
+@pytest.mark.parametrize("name", INITIALIZERS.names)
+def test_weights_have_the_textbook_variance(name):
+    weights = draw(name)
+    assert weights.shape == (N, M)
+    assert weights.var() == pytest.approx(VARIANCES[name], rel=0.08, abs=1e-20)
+    assert INITIALIZERS[name]().variance(N, M) == pytest.approx(VARIANCES[name])
+
+
+def test_torch_default_has_the_range_of_a_torch_linear_layer():
+    torch = pytest.importorskip("torch")
+    theirs = torch.nn.Linear(N, M).weight.detach().abs().max().item()
+    assert abs(draw("torch-default")).max() == pytest.approx(theirs, rel=1e-3)
+
+
+@pytest.mark.parametrize(("n", "m"), [(30, 30), (50, 20), (20, 50)])
+def test_orthogonal_stretches_every_direction_by_its_gain(n, m):
+    singular_values = np.linalg.svd(draw("orthogonal", n, m, gain=1.5), compute_uv=False)
+    np.testing.assert_allclose(singular_values, 1.5)
+
+
+@pytest.mark.parametrize(("n", "inputs"), [(400, 10), (4, 4)])
+def test_each_sparse_unit_has_ten_inputs_or_all_there_are(n, inputs):
+    assert set(np.count_nonzero(draw("sparse", n), axis=0)) == {inputs}
