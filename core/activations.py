@@ -6,18 +6,18 @@ from typing import Annotated, Any
 from ravine.core.catalog import Chosen, Part
 from ravine.core.errors import BadInput
 from ravine.core.initializers import INITIALIZERS, Initializer, Normal
+from ravine.core.network.training_settings import MOST_LAYERS, Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES, Activation
 from ravine.core.notation import format_number
 from ravine.core.parameters import Choice, Flag, Number, Seed, Text
 from ravine.core.runs import Colour, with_colours
 from ravine.core.section import Section, Tables
 
-MOST_LAYERS = 200
 MOST_ROWS = 12
 MOST_HELD = 150_000_000  # the weights and pre-activations that a backward pass keeps
 
 INITIALIZER = Part("How the weights are drawn.", INITIALIZERS)
-BATCH_NORM = Flag("Gives each unit's input mean 0 and std 1 over the samples.", label="batch norm")
+BATCH_NORM = Flag("Gives each unit's input mean 0 and std 1 over the samples.", folded=True)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,14 @@ CLASSIC = (
     _row("he", "relu"),
 )
 
-LAYERS = Number("How many layers the signal passes.", 1, MOST_LAYERS, log=True, whole=True)
+LAYERS = Number(
+    "How many layers the signal passes.",
+    1,
+    MOST_LAYERS,
+    slider=(1, MOST_LAYERS),
+    log=True,
+    whole=True,
+)
 WIDTH = Number("The units in each layer.", 1, 4096, slider=(10, 1000), log=True, whole=True)
 SAMPLES = Number(
     "How many inputs are sent in.", 1, 100_000, slider=(10, 10_000), log=True, whole=True
@@ -80,6 +87,15 @@ class Activations(Section):
         super().__post_init__()
         self.check_size(self.width)
         object.__setattr__(self, "rows", with_colours(self.rows))
+
+    def as_training(self, training: Training) -> Training:
+        """With the visible rows as its runs. Plain SGD shows best what a start is worth."""
+        runs = [
+            TrainingRun().edit(optimizer="SGD", **row.values() | {"label": row.title})
+            for row in self.rows
+            if row.visible
+        ]
+        return training.edit(hidden=[self.width] * self.layers, runs=runs, chosen=1)
 
     def check_size(self, features: int) -> None:
         """Refuse a network that is too large once its first layer has this many inputs."""

@@ -85,7 +85,8 @@ def propagate(stack: Stack, x: Array, gradients: bool = True, report: Report = s
             identical = stack.width > 1 and _peak(z[:64] - z[:64, :1]) <= 1e-5 * _peak(z[:64])
         z, batch_std = _normalized(z) if stack.batch_norm else (z, None)
         a = stack.nonlinearity.value(z)
-        output = _spread(a)
+        # Only rounding takes a sigmoid to zero, so its zeros stay with their neighbours.
+        output = _spread(a, zeros_apart=stack.nonlinearity.limits is None)
         if output.histogram is None:
             break
         peak = max(-output.histogram.low, output.histogram.high)
@@ -149,7 +150,7 @@ def _peak(values: Array) -> float:
     return max(-float(values.min()), float(values.max()))
 
 
-def _spread(values: Array, logarithmic: bool = False) -> Spread:
+def _spread(values: Array, logarithmic: bool = False, zeros_apart: bool = True) -> Spread:
     low, high = float(values.min()), float(values.max())
     if not -OVERFLOW < low <= high < OVERFLOW:
         return OVERFLOWED
@@ -159,7 +160,9 @@ def _spread(values: Array, logarithmic: bool = False) -> Spread:
     mean = float(np.einsum("i->", scaled)) / scaled.size if low < high else low / unit
     centred = scaled - mean
     std = math.sqrt(float(centred @ centred) / centred.size)
-    histogram = _of_magnitudes(values) if logarithmic else Histogram.of(values, (low, high))
+    histogram = (
+        _of_magnitudes(values) if logarithmic else Histogram.of(values, (low, high), zeros_apart)
+    )
     return Spread(mean * unit, std * unit, histogram)
 
 

@@ -89,4 +89,4 @@ def _input(activations: Activations, data: Data, report: Report) -> tuple[Hashab
     x = prepare(data, lambda done, partial=None: report(0.0)).train_x[: activations.samples]
     with under("activations"):
         activations.check_size(x.shape[1])
-    return (data, stamp(data), len(x)), x
+    return (data.alone(), stamp(data), len(x)), x

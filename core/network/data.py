@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from ravine.core.errors import BadInput
 from ravine.core.network.built_in import BUILT_IN
-from ravine.core.network.preprocessing import METHODS
+from ravine.core.network.preprocessing import METHODS, ROTATING
 from ravine.core.network.samples import MOST_FEATURES, MOST_ROWS, TARGETS
 from ravine.core.parameters import Choice, Number, Seed, Text, fold
 from ravine.core.section import Section
@@ -50,6 +50,8 @@ class Data(Section):
     train_size: Annotated[int | None, TRAIN_SIZE] = None
     test_size: Annotated[int | None, TEST_SIZE] = None
     seed: Seed = 0
+    x_axis: Annotated[str, Text("The feature that a table's plots have across.", folded=True)] = ""
+    y_axis: Annotated[str, Text("The feature that a table's plots have upward.", folded=True)] = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -70,6 +72,11 @@ class Data(Section):
     def name(self) -> str:
         """The set's name or the file's, without its folder."""
         return PurePath(self.source).name
+
+    def alone(self) -> Self:
+        """Without whatever has no bearing on the numbers. Equal means equal data."""
+        components = self.components if self.preprocess in ROTATING else None
+        return replace(self, components=components, x_axis="", y_axis="")
 
     def with_paths(self, convert: Callable[[str], str]) -> Self:
         """A copy in which each value that is a file's path has been through `convert`."""

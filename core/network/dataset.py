@@ -37,12 +37,10 @@ def prepare(data: Data, report: Report = silent) -> Dataset:
     """The result is shared between callers, who must not write to its arrays."""
 
     def compute() -> Dataset:
-        raw = _split(data, share(report, 0, 3))
-        if data.preprocess in ROTATING:
-            found = training_spectrum(data, share(report, 1, 3))
-            transform = rotation(found, data.preprocess, data.components)
-            return _transformed(raw, transform, share(report, 2, 3))
-        return preprocessed(raw, data, share(report, 1, 2))
+        raw = precise_split(data, share(report, 0, 3))
+        if data.preprocess == "none":
+            return _in_float32(raw)
+        return _transformed(raw, fitted(data, share(report, 1, 3)), share(report, 2, 3))
 
     with under("data"):
         return _prepared.get((_split_key(data), data.preprocess, data.components), compute)
@@ -51,7 +49,7 @@ def prepare(data: Data, report: Report = silent) -> Dataset:
 def split(data: Data, report: Report = silent) -> Dataset:
     """The shuffled training and test rows, before any preprocessing."""
     with under("data"):
-        return _in_float32(_split(data, report))
+        return _in_float32(precise_split(data, report))
 
 
 def preprocessed(raw: Dataset, data: Data, report: Report = silent) -> Dataset:
@@ -62,8 +60,15 @@ def preprocessed(raw: Dataset, data: Data, report: Report = silent) -> Dataset:
     return _transformed(raw, transform, share(report, 1, 2))
 
 
+def fitted(data: Data, report: Report = silent) -> Transform:
+    """`data`'s preprocessing, with the statistics of its training rows."""
+    if data.preprocess in ROTATING:
+        return rotation(training_spectrum(data, report), data.preprocess, data.components)
+    return fit(precise_split(data).train_x, data.preprocess, report=report)
+
+
 def training_spectrum(data: Data, report: Report = silent) -> Spectrum:
-    return _spectra.get(_split_key(data), lambda: spectrum(_split(data).train_x, report))
+    return _spectra.get(_split_key(data), lambda: spectrum(precise_split(data).train_x, report))
 
 
 def split_sizes(data: Data, rows: int) -> tuple[int, int]:
@@ -88,7 +93,7 @@ def _split_key(data: Data) -> Hashable:
     return stamp(data), data.target, data.train_size, data.test_size, data.seed
 
 
-def _split(data: Data, report: Report = silent) -> Dataset:
+def precise_split(data: Data, report: Report = silent) -> Dataset:
     """Tables stay in float64 here: float32 would blur a timestamp before it is centred."""
 
     def compute() -> Dataset:

@@ -20,6 +20,7 @@ METHODS = {
 ROTATING = ("pca", "whiten")
 WHITEN_EPS = 1e-5
 LARGEST_EIGENPROBLEM = 4096
+MOST_WIDE_VALUES = 50_000_000  # with more features than that, whole copies are made in float64
 BLOCK = 2_000_000  # values held in float64 at a time
 
 
@@ -82,16 +83,18 @@ def rotation(found: Spectrum, method: str, components: int | None) -> Transform:
 
 
 def has_spectrum(x: Array) -> bool:
-    return bool(min(x.shape) <= LARGEST_EIGENPROBLEM)
+    few_rows = len(x) <= LARGEST_EIGENPROBLEM and x.size <= MOST_WIDE_VALUES
+    return bool(x.shape[1] <= LARGEST_EIGENPROBLEM or few_rows)
 
 
 def spectrum(x: Array, report: Report = silent) -> Spectrum:
     """The covariance's eigenvectors. Very wide data has only as many as it has rows."""
     rows, features = x.shape
     if not has_spectrum(x):
+        most = min(LARGEST_EIGENPROBLEM, MOST_WIDE_VALUES // features)
         raise BadInput(
-            f"pca and whiten need at most {LARGEST_EIGENPROBLEM:,} features or as few training "
-            f"rows, and this data has {features:,} and {rows:,}",
+            f"with {features:,} features, pca and whiten can take at most {most:,} training rows, "
+            f"not {rows:,}; lower `train_size`",
             "preprocess",
         )
     mean = x.mean(axis=0, dtype=float)

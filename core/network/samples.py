@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,6 @@ class Samples:
     image_shape: tuple[int, ...] | None = None  # (height, width), or (height, width, 3)
     white: float = 1  # the value that becomes 1
     label_name: str = "label"
-    columns: tuple[str, ...] = ()  # a table's headings, any of which could be the label
     notes: tuple[str, ...] = ()  # whatever the reader decided that the user should know
 
     def take(self, rows: NDArray[np.intp], dtype: type) -> Array:
@@ -48,6 +48,15 @@ def check_size(shape: tuple[int, ...]) -> None:
             raise BadInput(f"it holds {count:,} {what}, and Ravine reads at most {most:,}")
     if rows < 2 or features < 1:
         raise BadInput(f"it needs at least 2 rows and 1 feature, and has {rows:,} and {features:,}")
+
+
+def version(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does; None if there is none."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def numbered(stem: str, count: int) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ravine.core.errors import BadInput, nearest
 from ravine.core.network.arrays import from_arrays, labels_beside, read_idx, read_npz
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.data import Data
-from ravine.core.network.samples import Samples
+from ravine.core.network.samples import Samples, version
 from ravine.core.network.tables import read_table
 from ravine.core.progress import Cache, Report, silent
 
@@ -37,7 +37,7 @@ def stamp(data: Data) -> Hashable:
     if data.kind == "built-in":
         return data.source
     files = [Path(data.source), *([_label_file(data)] if data.kind == "idx" else [])]
-    return data.source, data.label, data.ignore, data.target, tuple(map(_version, files))
+    return data.source, data.label, data.ignore, data.target, tuple(map(version, files))
 
 
 def read(data: Data, report: Report = silent) -> Samples:
@@ -57,7 +57,7 @@ def _read(data: Data, report: Report) -> Samples:
         if x.ndim == 1:
             raise BadInput("it holds labels; open the file of images instead")
     labels = _label_file(data)
-    if labels == path or not (data.label or _version(labels)):
+    if labels == path or not (data.label or version(labels)):
         raise BadInput(f"{path.name} holds no labels; choose its IDX label file", "label")
     with _reading(labels, "label"):
         y = read_idx(labels)
@@ -69,18 +69,10 @@ def _label_file(data: Data) -> Path:
     return Path(data.label) if data.label else labels_beside(Path(data.source))
 
 
-def _version(path: Path) -> tuple[int, int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
 @contextmanager
 def _reading(path: Path, key: str) -> Iterator[None]:
     """Makes every failure inside a BadInput that names the file."""
-    if _version(path) is None or not path.is_file():
+    if version(path) is None or not path.is_file():
         problem = f"there is no file {path}"
         if key == "source" and not path.suffix:
             guess = nearest(path.name, BUILT_IN)

@@ -17,18 +17,15 @@ from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, nearest, quoted
 from ravine.core.network.cells import MISSING, BadCell, decimal_mark, is_number, read_cell
 from ravine.core.network.data import Data
-from ravine.core.network.samples import LARGEST_VALUE, Samples, check_size
+from ravine.core.network.samples import LARGEST_VALUE, Samples, check_size, version
 from ravine.core.network.sheet import Line, Sheet, open_sheet
-from ravine.core.progress import Report
+from ravine.core.progress import Cache, Report
 
 BLOCK = 20_000  # cells that are turned into numbers at a time
 LONGEST_LABEL = 200
 
 
-class BadTable(BadInput):
-    """A table whose columns were found, so that the user can be offered another choice of them."""
-
-    columns: tuple[str, ...] = ()
+_columns = Cache[tuple[str, ...]](8)
 
 
 @dataclass
@@ -48,12 +45,13 @@ class Columns:
 def read_table(data: Data, report: Report) -> Samples:
     sheet = open_sheet(Path(data.source), data.label)
     names = _names(sheet)
-    try:
-        return _read(sheet, _choose(sheet, names, data), data, report)
-    except BadInput as error:
-        fault = BadTable(error.problem, error.key)
-        fault.columns = tuple(names.values())
-        raise fault from None
+    _columns.get((data.source, version(Path(data.source))), lambda: tuple(names.values()))
+    return _read(sheet, _choose(sheet, names, data), data, report)
+
+
+def known_columns(data: Data) -> tuple[str, ...]:
+    """The columns of a table that has been read, even if it was then refused. It reads nothing."""
+    return _columns.peek((data.source, version(Path(data.source)))) or ()
 
 
 def _read(sheet: Sheet, columns: Columns, data: Data, report: Report) -> Samples:
@@ -76,8 +74,8 @@ def _read(sheet: Sheet, columns: Columns, data: Data, report: Report) -> Samples
     shape = _image_shape(features, x)
     if shape:
         sheet.notes.append("The columns were taken for pixels, and divided by 255.")
-    label, headings = columns.names[columns.label], tuple(columns.names.values())
-    return Samples(x, y, features, shape, 255 if shape else 1, label, headings, tuple(sheet.notes))
+    label = columns.names[columns.label]
+    return Samples(x, y, features, shape, 255 if shape else 1, label, tuple(sheet.notes))
 
 
 def _names(sheet: Sheet) -> dict[int, str]:

@@ -7,6 +7,7 @@ from ravine.core.errors import BadInput
 from ravine.core.network.data import Data
 from ravine.core.network.samples import targets
 from ravine.core.network.sources import read
+from ravine.core.network.tables import known_columns
 
 CLEAN = "length,mass,species\n5.1,1250,émodi\n-4.9,980.5,setosa\n0.25,7,setosa\n"
 X = [[5.1, 1250], [-4.9, 980.5], [0.25, 7]]
@@ -106,10 +107,10 @@ def test_the_label_can_be_any_column_and_others_can_be_left_out(table):
     assert (samples.features, samples.labels.tolist()) == (("mass",), [5.1, -4.9, 0.25])
 
 
-def test_a_wrong_label_suggests_a_column_and_offers_them_all(table):
-    with pytest.raises(BadInput, match="Did you mean 'species'") as refusal:
+def test_a_wrong_label_suggests_a_column_and_offers_them_all(table, tmp_path):
+    with pytest.raises(BadInput, match="Did you mean 'species'"):
         table(CLEAN, label="specie")
-    assert refusal.value.columns == ("length", "mass", "species")
+    assert known_columns(Data(str(tmp_path / "0.csv"))) == ("length", "mass", "species")
 
 
 @pytest.mark.parametrize(

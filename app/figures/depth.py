@@ -1,0 +1,128 @@
+"""Every network's spread, saturation and dead units against depth."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.figure import Figure
+from ravine.app.figures.geometry import grid_of, up_to
+from ravine.app.figures.layers import NO_ROWS, paint_caption
+from ravine.app.figures.legend import Entry, Legend, paint_counter
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import faded
+from ravine.core.elementwise import Array
+from ravine.core.survey import Finding, Survey
+from ravine.core.verdicts import judge_activations, judge_gradients
+
+FEW_LAYERS = 20  # each gets a dot
+
+
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    axes: Axes
+    curves: list[Array]  # each row's values, by layer
+    backward: bool = False
+
+
+class DepthFigure(Figure[Survey]):
+    unit = "layer"
+
+    def lay_out(self) -> None:
+        findings, self.length = self.result.findings, self.result.activations.layers
+        self.legend = Legend(
+            [_entry(f) for f in findings], self.rect.adjusted(0, 24, 0, 0), self.look
+        )
+        body = self.legend.rest
+        upper = body.adjusted(0, 0, 0, -0.32 * body.height())
+        cells = grid_of(upper, 1, 2, 12) + grid_of(
+            QRectF(upper.bottomLeft(), body.bottomRight()), 1, 2, 12
+        )
+        rows = [finding.profile.layers for finding in findings]
+        shown = self.result.activations.theory
+        self.theory = [np.array([p.std for p in f.predictions if shown]) for f in findings]
+        stds = [np.array([layer.output.std for layer in row]) for row in rows]
+        gradients = [np.array([a.gradient.std for a in row if a.gradient]) for row in rows]
+        saturated = [np.array([100 * layer.saturated for layer in row]) for row in rows]
+        dead = [np.array([100 * layer.dead for layer in row]) for row in rows]
+        x, percent = Scale(0.5, self.length + 0.5, whole=True), Scale(-4, 104)
+        plots = [Axes.inset(cell.adjusted(0, 24, 0, 0)) for cell in cells]
+        self.panels = [
+            _Panel(
+                "Std of the activations", Axes(plots[0], x, _log_scale(stds + self.theory)), stds
+            ),
+            _Panel(
+                "Std of the gradient", Axes(plots[1], x, _log_scale(gradients)), gradients, True
+            ),
+            _Panel("Saturated values, %", Axes(plots[2], x, percent), saturated),
+            _Panel("Dead units, %", Axes(plots[3], x, percent), dead),
+        ]
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        if not self.result.findings:
+            sketch.paragraph(self.rect, NO_ROWS, centred=True)
+            return
+        dashed = "  ·  dashed: theory" * self.result.activations.theory
+        paint_caption(sketch, self.rect, self.result.describe() + dashed)
+        self.legend.paint(sketch)
+        for panel in self.panels:
+            rect = panel.axes.rect
+            sketch.text(rect.left(), rect.top() - 13, panel.title, bold=True, room=rect.width())
+            panel.axes.paint(sketch, "layer")
+        for finding, stds in zip(self.result.findings, self.theory, strict=True):
+            colour = faded(sketch.theme.run(finding.row.colour or 1), 0.7)
+            points = _points(self.panels[0].axes, stds)
+            sketch.line(points[np.isfinite(points[:, 1])], colour, 1.2, (4, 4))
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        if not self.result.findings:
+            return
+        right, top = self.rect.right(), self.rect.top()
+        paint_counter(sketch, right, top + 8, self.unit, int(position), self.length)
+        for panel in self.panels if position >= 1 else ():
+            for finding, values in zip(self.result.findings, panel.curves, strict=True):
+                self._paint_curve(sketch, panel, values, finding.row.colour or 1, position)
+
+    def _paint_curve(
+        self, sketch: Sketch, panel: _Panel, values: Array, colour: int, position: float
+    ) -> None:
+        """It ends with a cross where its values overflow, or reach zero on a log axis."""
+        points = _points(panel.axes, values)[:: -1 if panel.backward else 1]
+        lost = np.flatnonzero(~np.isfinite(points[:, 1]))
+        count = int(lost[0]) if lost.size else len(points)
+        if not count:
+            sketch.cross(points[0, 0], panel.axes.rect.bottom(), sketch.theme.run(colour))
+            return
+        so_far = up_to(points[:count], position - 1)
+        sketch.run_line(so_far, colour)
+        if self.length <= FEW_LAYERS:
+            sketch.dots(points[: min(count, int(position))], sketch.theme.run(colour), 2.8)
+        x, y = so_far[-1]
+        if position > count:
+            sketch.cross(x, y, sketch.theme.run(colour))
+        else:
+            sketch.run_marker(x, y, colour, 4.5)
+
+
+def _entry(finding: Finding) -> Entry:
+    forward, back = judge_activations(finding.profile), judge_gradients(finding.profile)
+    words = forward.word if forward.word == back.word else f"{forward.word}; gradient {back.word}"
+    return Entry(finding.row.title, finding.row.colour or 1, words)
+
+
+def _log_scale(curves: list[Array]) -> Scale:
+    """At least a decade, so that a level line looks level."""
+    values = np.concatenate([[math.nan], *curves])
+    drawn = values[np.isfinite(values) & (values > 0)].tolist() or [1.0]
+    low, high = max(min(drawn), 1e-305), max(*drawn, 1e-305)
+    spare = max(1, math.sqrt(10 * low / high))
+    return Scale.around(low / spare, high * spare, log=True)
+
+
+def _points(axes: Axes, values: Array) -> Array:
+    """NaN where a value has no place on the axes."""
+    drawable = np.isfinite(values) & (values >= axes.y.low)
+    return axes.place(np.arange(1, len(values) + 1), np.where(drawable, values, math.nan))

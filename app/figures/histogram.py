@@ -1,0 +1,127 @@
+"""Paints one histogram, on axes that several can share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.sketch import Colour, Sketch
+from ravine.app.figures.theme import SMALL, mix
+from ravine.core.elementwise import Array
+from ravine.core.histogram import Bins, Histogram, span_of
+from ravine.core.notation import format_number
+
+MOST_BARS = 56
+TOWERING = 4  # a bar this many times the flattest histogram's tallest is cut, and says so
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class HistogramAxes:
+    bins: Bins
+    top: float  # the share of the values that a bar of full height holds
+    powers: bool = False  # the values are exponents of ten
+
+    @classmethod
+    def fitting(
+        cls, histograms: Sequence[Histogram], span: Span | None = None, *, powers: bool = False
+    ) -> Self:
+        """Axes that hold all the values of these histograms; `span` can only be wider."""
+        bins = Bins.covering(*(span or span_of(histograms)), MOST_BARS)
+        if bins.count < 8:  # all the values are equal, and one bar should not fill the plot
+            bins = Bins(bins.power, bins.first - 12, bins.count + 24)
+        peaks = [peak for histogram in histograms if (peak := histogram.on(bins).max())] or [1.0]
+        return cls(bins, 1.08 * float(min(max(peaks), TOWERING * min(peaks))), powers)
+
+    def paint_frame(self, sketch: Sketch, rect: QRectF, *, y_ticks: bool = False) -> None:
+        """The baseline and its ticks, which need 16 units below `rect`; y ticks need 30 beside."""
+        theme, edges = sketch.theme, self.bins.edges
+        low, high = float(edges[0]), float(edges[-1])
+        if self.powers:
+            low, high = (10.0 ** min(max(end, -307), 307) for end in (low, high))
+        axes = Axes(
+            rect,
+            Scale(low, max(high, low * 10) if self.powers else high, self.powers),
+            Scale(0, self.top),
+        )
+        sketch.rule(rect.left(), rect.bottom(), rect.right(), rect.bottom(), theme.rule)
+        ticks = axes.x.ticks(rect.width() / 42)
+        crowded = max((len(label) for _, label in ticks), default=0) * 7 * len(ticks) > rect.width()
+        for value, label in ticks[:: 1 + crowded]:
+            x = float(axes.to_x(value))
+            sketch.rule(x, rect.bottom(), x, rect.bottom() + 3, theme.rule)
+            sketch.text(x, rect.bottom() + 10, label, theme.muted, size=SMALL, align="centre")
+        for value, _ in axes.y.ticks(3 if rect.height() < 70 else 4)[1:][-1:]:
+            y = float(axes.to_y(value))
+            sketch.rule(rect.left(), y, rect.right(), y, theme.faint)
+            if y_ticks:
+                label = f"{format_number(100 * value)}%"
+                sketch.text(rect.left() - 7, y, label, theme.muted, size=SMALL, align="right")
+
+    def paint_bars(
+        self, sketch: Sketch, rect: QRectF, histogram: Histogram, colour: Colour, grown: float = 1
+    ) -> list[str]:
+        """Returns what the picture alone does not say, for `paint_notes`."""
+        shares = histogram.on(self.bins)
+        x = np.linspace(rect.left(), rect.right(), self.bins.count + 1)
+        # A rare value still gets a sliver, so that tails can be seen.
+        heights = np.maximum(self._heights(rect, shares), 0.8 * (shares > 0)) * grown
+        y = np.concatenate([[0], heights.repeat(2), [0]])
+        sketch.shape(np.column_stack([x.repeat(2), rect.bottom() - y]), colour)
+        notes = []
+        cuts = [(x[index], x[index + 1]) for index in np.flatnonzero(shares > self.top)]
+        if cuts:
+            notes.append(f"peak {percent(shares.max())}")
+        if histogram.zeros >= 0.005:
+            at = rect.left() if self.powers else x[min(max(-self.bins.first, 0), self.bins.count)]
+            height = float(self._heights(rect, np.array(histogram.zeros))) * grown
+            grey = mix(sketch.theme.muted, sketch.theme.paper, 0.3)
+            sketch.box(QRectF(at - 4, rect.bottom() - height, 3.5, height), grey)
+            cuts += [(at - 4, at - 0.5)] * (histogram.zeros > self.top)
+            notes.append(f"{percent(histogram.zeros)} zero")
+        for left, right in cuts if grown == 1 else ():
+            level = rect.top() + min(7, rect.height() / 3)
+            sketch.rule(left, level + 1, right, level - 1, sketch.theme.paper, 2)
+        return notes
+
+    def paint_curve(self, sketch: Sketch, rect: QRectF, shares: Array, colour: Colour) -> None:
+        """A line through the share that is expected in each of `bins`."""
+        x = np.linspace(rect.left(), rect.right(), 2 * self.bins.count + 1)[1::2]
+        points = np.column_stack([x, rect.bottom() - self._heights(rect, shares)])
+        seen = np.flatnonzero(shares > self.top / 400)
+        if seen.size:
+            sketch.line(points[max(seen[0] - 1, 0) : seen[-1] + 2], colour, 1)
+
+    def free_place(self, histogram: Histogram) -> float:
+        """Where the bars leave the most room for notes."""
+        shares = histogram.on(self.bins)
+        half, quarter = len(shares) // 2, len(shares) // 4
+        parts = {1.0: shares[half:], 0.0: shares[:half], 0.5: shares[quarter:-quarter]}
+        return min(parts, key=lambda place: max(parts[place].max(), self.top / 3))
+
+    def _heights(self, rect: QRectF, shares: Array) -> Array:
+        heights: Array = np.minimum(shares / self.top, 1) * rect.height()
+        return heights
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if not 0.995 <= share < 1 else ">99%"
+
+
+def paint_notes(sketch: Sketch, rect: QRectF, notes: Sequence[str], place: float = 1) -> None:
+    """Short lines at the top of a plot, as many as fit: on the left (0), midway or right (1)."""
+    x, muted = rect.left() + 5 + place * (rect.width() - 8), sketch.theme.muted
+    for line, note in enumerate(notes[: int(rect.height() // 15)]):
+        sketch.text(
+            x,
+            rect.top() + 7 + 14 * line,
+            note,
+            muted,
+            size=SMALL,
+            align="left" if place == 0 else "right" if place == 1 else "centre",
+            room=rect.width() - 8,
+            backed=True,
+        )

@@ -1,0 +1,199 @@
+"""A grid of histograms: a row for each network, and a column for each layer."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.figure import Figure
+from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.histogram import HistogramAxes, Span, paint_notes, percent
+from ravine.app.figures.legend import paint_counter
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL, mix, text_width
+from ravine.core.histogram import span_of
+from ravine.core.nonlinearities import NONLINEARITIES
+from ravine.core.notation import format_number
+from ravine.core.propagation import OVERFLOWED, Layer, Spread
+from ravine.core.survey import Finding, Survey
+from ravine.core.verdicts import Verdict, judge_activations, judge_gradients
+
+NO_ROWS = "Add a row to see its layers."
+NARROWEST = 138  # of a column; a deeper network shows only some of its layers at once
+ROOMY, TALLEST = 80, 260  # of a row; a lower one has its name beside it instead of above
+GAP = 18
+
+
+@dataclass(frozen=True)
+class _Band:
+    finding: Finding
+    rect: QRectF
+    plots: list[QRectF]
+    axes: HistogramAxes
+
+
+def paint_caption(sketch: Sketch, rect: QRectF, text: str) -> None:
+    """The line above a figure, with room for an export's counter beside it."""
+    room = rect.width() - (0 if sketch.look.on_screen else 170)
+    sketch.text(rect.left(), rect.top() + 8, text, sketch.theme.muted, room=room)
+
+
+class ActivationsFigure(Figure[Survey]):
+    unit = "layer"
+    backward = False
+
+    def spread(self, layer: Layer) -> Spread:
+        return layer.output
+
+    def verdict(self, finding: Finding) -> Verdict:
+        return judge_activations(finding.profile)
+
+    def lay_out(self) -> None:
+        findings, self.length = self.result.findings, self.result.activations.layers
+        body = self.rect.adjusted(0, 42, 0, 0)
+        body.setHeight(min(body.height(), TALLEST * len(findings)))
+        self.roomy = body.height() >= ROOMY * len(findings)
+        self.gutter = 0 if self.roomy else min(190, body.width() / 4)
+        across = body.adjusted(self.gutter + 36, 0, -8, 0)
+        count = min(self.length, max(2, int((across.width() + GAP) // NARROWEST)))
+        self.columns = np.linspace(0, self.length - 1, count).round().astype(int).tolist()
+        self.bands = []
+        rects = grid_of(body, max(1, len(findings)), 1)
+        for finding, rect, span in zip(findings, rects, self._spans(), strict=False):
+            top = rect.top() + (38 if self.roomy else 13)
+            strip = QRectF(across.left(), top, across.width(), max(rect.bottom() - top - 18, 4))
+            histograms = [
+                h for layer in finding.profile.layers if (h := self.spread(layer).histogram)
+            ]
+            axes = HistogramAxes.fitting(histograms, span, powers=self.backward)
+            self.bands.append(_Band(finding, rect, grid_of(strip, 1, count, GAP), axes))
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        if not self.bands:
+            sketch.paragraph(self.rect, NO_ROWS, centred=True)
+            return
+        paint_caption(sketch, self.rect, self._caption())
+        for band in self.bands:
+            self._paint_name(sketch, band)
+            if self.result.activations.axes == "shared":
+                for column, plot in enumerate(band.plots):
+                    band.axes.paint_frame(sketch, plot, y_ticks=column == 0)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        if not self.bands:
+            return
+        right, top = self.rect.right(), self.rect.top()
+        paint_counter(sketch, right, top + 8, self.unit, math.ceil(position), self.length)
+        for column, (index, grown) in enumerate(self.showing(position)):
+            x, colour = (
+                self.bands[0].plots[column].center().x(),
+                None if grown else sketch.theme.muted,
+            )
+            sketch.text(x, top + 31, f"layer {index + 1}", colour, bold=True, align="centre")
+            for band in self.bands if grown else ():
+                self._paint_cell(sketch, band, band.plots[column], index, grown)
+
+    def showing(self, position: float) -> list[tuple[int, float]]:
+        """Each column's layer, and how far its bars have grown.
+
+        The layers that have no column of their own show in the next one, as playback passes them.
+        """
+        order = -1 if self.backward else 1
+        travel = range(self.length)[::order]  # and, being its own inverse, each layer's turn
+        shown, passed = [], -1
+        for goal in (travel[index] for index in self.columns[::order]):
+            reached = min(math.ceil(position) - 1, goal)
+            grown = min(max(position - passed - 1, 0), 1)
+            shown.append((travel[reached if grown else goal], grown))
+            passed = goal
+        return shown[::order]
+
+    def _caption(self) -> str:
+        section = self.result.activations
+        parts = [self.result.describe()]
+        if self.backward:
+            parts.append("sizes of the gradient, on a log axis")
+        elif section.theory:
+            parts.append("line: theory")
+        if len(self.columns) < self.length:
+            parts.append(f"{len(self.columns)} layers shown")
+        if section.axes == "own":
+            parts.append("each on its own axes")
+        return "  ·  ".join(parts)
+
+    def _spans(self) -> list[Span]:
+        """Rows that measure the same kind of thing share a span, unless it would crush them."""
+        kinds, spans = [], []
+        for finding in self.result.findings:
+            limits = None if self.backward else NONLINEARITIES[finding.row.activation].limits
+            histograms = (self.spread(layer).histogram for layer in finding.profile.layers)
+            kinds.append("" if self.backward else finding.row.activation)
+            spans.append(limits or span_of(filter(None, histograms)))
+        widths = [high - low for low, high in spans]
+        shared = []
+        for kind, (low, high) in zip(kinds, spans, strict=True):
+            kin = [
+                span
+                for other, span, width in zip(kinds, spans, widths, strict=True)
+                if other == kind and width <= 4 * (high - low) and high - low <= 4 * width
+            ]
+            shared.append((min(span[0] for span in kin), max(span[1] for span in kin)))
+        return shared
+
+    def _paint_name(self, sketch: Sketch, band: _Band) -> None:
+        theme, row, rect = sketch.theme, band.finding.row, band.rect
+        verdict = self.verdict(band.finding)
+        colour = theme.good if verdict.healthy else theme.danger
+        x, y = rect.left() + 15, rect.top() + 12
+        sketch.rule(rect.left(), rect.top(), rect.right(), rect.top(), theme.faint)
+        sketch.run_marker(x - 10, y, row.colour or 1, 5)
+        if self.roomy:
+            x += sketch.text(x, y, row.title, bold=True, room=0.45 * rect.width()) + 14
+            x += sketch.text(x, y, verdict.word, colour, bold=True) + 7
+            sketch.text(x, y, verdict.reason, theme.muted, room=rect.right() - x)
+        else:
+            sketch.text(x, y, row.title, size=SMALL, bold=True, room=self.gutter + 5)
+            sketch.text(x, y + 14, verdict.word, colour, size=SMALL, room=self.gutter - 15)
+
+    def _paint_cell(
+        self, sketch: Sketch, band: _Band, plot: QRectF, index: int, grown: float
+    ) -> None:
+        theme, finding, section = sketch.theme, band.finding, self.result.activations
+        layer = finding.profile.layers[index]
+        spread, axes = self.spread(layer), band.axes
+        if spread.histogram is None:
+            centre = plot.center()
+            sketch.text(
+                centre.x(), centre.y(), "overflowed", theme.danger, size=SMALL, align="centre"
+            )
+            return
+        if section.axes == "own":
+            axes = HistogramAxes.fitting([spread.histogram], powers=self.backward)
+            axes.paint_frame(sketch, plot)
+        fill = mix(theme.run(finding.row.colour or 1), theme.paper, 0.2)
+        notes = axes.paint_bars(sketch, plot, spread.histogram, fill, grown)
+        if grown < 0.5:
+            return
+        if section.theory and not self.backward and index < len(finding.predictions):
+            expected = finding.predictions[index].shares(axes.bins.edges)
+            axes.paint_curve(sketch, plot, expected * grown, theme.ink)
+        numbers = f"mean {format_number(spread.mean, 2)}   std {format_number(spread.std, 2)}"
+        if text_width(numbers, SMALL) > plot.width() + GAP - 4:
+            numbers = f"{format_number(spread.mean, 1)} ± {format_number(spread.std, 2)}"
+        sketch.text(plot.center().x(), plot.top() - 7, numbers, size=SMALL, align="centre")
+        for share, word in ((layer.dead, "dead"), (layer.saturated, "saturated")):
+            if share >= 0.005:
+                notes.append(f"{percent(share)} {word}")
+        paint_notes(sketch, plot, notes, axes.free_place(spread.histogram))
+
+
+class GradientsFigure(ActivationsFigure):
+    unit = "layers back"
+    backward = True
+
+    def spread(self, layer: Layer) -> Spread:
+        return layer.gradient or OVERFLOWED
+
+    def verdict(self, finding: Finding) -> Verdict:
+        return judge_gradients(finding.profile)

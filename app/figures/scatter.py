@@ -1,0 +1,127 @@
+"""Two features of a table, before and after preprocessing."""
+
+import math
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QColor
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.portrait import GAP, PortraitFigure
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL, Theme, faded, mix, text_width
+from ravine.app.figures.variance import VariancePanel, paint_heading
+from ravine.core.elementwise import Array
+from ravine.core.network.portrait import Scatter, Stage
+from ravine.core.network.preprocessing import ROTATING
+from ravine.core.notation import format_number
+
+SHADES = 9  # for a number to predict
+LOPSIDED = 25  # spreads further apart than this get a scale each
+
+
+class ScatterFigure(PortraitFigure):
+    """Playback carries the points through the steps of preprocessing."""
+
+    def lay_out(self) -> None:
+        portrait, body = self.result, self.body.adjusted(0, 20, 0, 0)
+        assert isinstance(portrait.picture, Scatter)
+        self.stages, labels = portrait.picture.stages, portrait.picture.labels
+        self.length = len(self.stages) - 1
+        upper = body.adjusted(0, 0, 0, -min(0.3 * body.height(), 190))
+        self.panels = grid_of(upper, 1, 2 if self.length else 1, GAP)
+        if portrait.explained is not None:
+            self.variance = VariancePanel(
+                portrait.explained, body.adjusted(0, upper.height(), 0, 0)
+            )
+        self.groups, self.names = labels, list(portrait.classes)
+        if not portrait.classes:
+            low, high = float(labels.min()), float(labels.max())
+            self.groups = ((labels - low) / (high - low or 1) * (SHADES - 1)).round()
+            self.names = [format_number(low, 3), *[""] * (SHADES - 2), format_number(high, 3)]
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        super().paint_backdrop(sketch)
+        self._paint_key(sketch)
+        first = self.stages[0]
+        title = "Before" if self.length else "As read"
+        self._paint_points(sketch, self.panels[0], first.points, first, title)
+        if self.variance:
+            rotating = self.result.data.preprocess in ROTATING
+            self.variance.paint(sketch, self.result.components * rotating)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        super().paint(sketch, position)
+        if self.length:
+            index = math.ceil(position)
+            stage, share = self.stages[index], position - index + 1
+            points = _between(
+                self.stages[max(index - 1, 0)], stage, share * share * (3 - 2 * share)
+            )
+            steps = ", ".join(done.name for done in self.stages[min(index, 1) : index + 1])
+            title = (
+                f"After {self.result.data.preprocess}" if position == self.length else "On the way"
+            )
+            self._paint_points(sketch, self.panels[1], points, stage, f"{title}: {steps}")
+
+    def _colour(self, theme: Theme, group: int) -> QColor:
+        if self.result.classes:
+            lap = group // len(theme.palette) % 3
+            return mix(theme.run(group + 1), theme.paper, 0.3 * lap)
+        level = 2 * group / (SHADES - 1) - 1
+        return mix(theme.rule, theme.run(1 if level < 0 else 2), abs(level))
+
+    def _paint_key(self, sketch: Sketch) -> None:
+        theme, x, y = sketch.theme, self.rect.left(), self.body.top() + 2
+        shown, train = len(self.groups), self.result.sizes[0]
+        aside = f"the first {shown:,} training rows" if shown < train else "training rows"
+        end = self.rect.right() - 70
+        end -= sketch.text(self.rect.right(), y, aside, theme.muted, size=SMALL, align="right")
+        x += sketch.text(x, y, self.result.label_name, theme.muted, room=160) + 14
+        for group, name in enumerate(self.names):
+            if x + min(text_width(name), 140) > end:
+                sketch.text(x, y, f"+ {len(self.names) - group:,} more", theme.muted, size=SMALL)
+                return
+            sketch.marker(x, y, 4, self._colour(theme, group))
+            x += sketch.text(x + 8, y, name, room=140) + (24 if name else 10)
+
+    def _paint_points(
+        self, sketch: Sketch, panel: QRectF, points: Array, stage: Stage, title: str
+    ) -> None:
+        theme = sketch.theme
+        axes, equal = _axes(Axes.inset(panel.adjusted(0, 20, 10, 0)), points)
+        stds = " and ".join(format_number(std, 2) for std in points.std(axis=0))
+        paint_heading(sketch, panel, title, f"std {stds}" + "; unequal scales" * (not equal))
+        with sketch.within(axes.rect):
+            (x, y), rect = axes.place(0, 0), axes.rect
+            zero_lines = [[x, rect.top(), x, rect.bottom()], [rect.left(), y, rect.right(), y]]
+            sketch.segments(np.array(zero_lines), theme.rule)
+            placed = axes.place(points[:, 0], points[:, 1])
+            for group in np.unique(self.groups):
+                colour = faded(self._colour(theme, int(group)), 0.75)
+                sketch.dots(placed[self.groups == group], colour, 2.3 if len(points) > 200 else 3.5)
+        axes.paint(sketch, *stage.axis_names, grid=False)
+
+
+def _between(first: Stage, second: Stage, share: float) -> Array:
+    """A plane turns rigidly, where straight lines would shrink it on the way."""
+    turn = second.turn
+    if turn is None:
+        return np.asarray((1 - share) * first.points + share * second.points)
+    angle = share * math.atan2(turn[1, 0], turn[0, 0])
+    cos, sin = math.cos(angle), math.sin(angle)
+    mirror = 1 + share * (np.linalg.det(turn) - 1)
+    return np.asarray(first.points @ np.array([[cos, -sin], [sin, cos]]) * (1, mirror))
+
+
+def _axes(rect: QRectF, points: Array) -> tuple[Axes, bool]:
+    """Axes that also show the origin if it is near, and whether their scales are equal."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    spans = high - low
+    near = np.maximum(low, -high) < 2 * spans
+    low, high = np.where(near, np.minimum(low, 0), low), np.where(near, np.maximum(high, 0), high)
+    x, y = (Scale.around(float(a), float(b)) for a, b in zip(low, high, strict=True))
+    if spans.max() > LOPSIDED * spans.min():
+        return Axes(rect, x, y), False
+    return Axes.equal(rect, (x.low, x.high, y.low, y.high)), True

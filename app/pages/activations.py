@@ -1,0 +1,79 @@
+"""The Activations tab: what untrained networks do to a signal and to its gradient."""
+
+from PyQt6.QtWidgets import QLayout
+
+from ravine.app.controls.cards import CardList, RunCard
+from ravine.app.controls.form import Form, folded, in_sight, keys
+from ravine.app.controls.widgets import Fold, Message, button, column, describe, row
+from ravine.app.pages.page import Page
+from ravine.app.style import current_theme
+from ravine.core.activations import MOST_ROWS, Row
+from ravine.core.errors import BadInput
+
+PLACE = ("activations",)
+PAIR = ("initializer", "activation")  # side by side, so that four rows fit without scrolling
+
+
+class RowCard(RunCard):
+    OWN = (*RunCard.OWN, *PAIR)
+
+    def __init__(self, cards: CardList, index: int) -> None:
+        super().__init__(cards, index)
+        describe(self.title, "Row name", "Click to rename this row.")
+        self.fold.setToolTip("Batch norm")
+        self.choices = {key: Form(self.store, self.place, keys(key)) for key in PAIR}
+        for key, form in self.choices.items():
+            form.controls[key].label.hide()
+        self.body.insertLayout(1, row(*self.choices.values()))
+
+    def build_details(self) -> QLayout:
+        return column(Form(self.store, self.place, folded()))
+
+    def refresh(self) -> None:
+        run, name = self.section, self.section.title
+        self.title.display(name)
+        self.shown.setChecked(run.visible)
+        describe(self.shown, f"Show {name}", "Show or hide this row.")
+        colour = current_theme().run(run.colour)
+        if colour != self._colour:
+            self._colour = colour
+            self.setStyleSheet(
+                f"QCheckBox::indicator:checked, QSlider::sub-page:horizontal {{ background: {colour} }}"
+            )
+
+
+class ActivationsPage(Page):
+    tab = "activations"
+
+    def build(self) -> None:
+        self.form = Form(self.store, PLACE, in_sight())
+        self.more = Fold("More", lambda: column(Form(self.store, PLACE, folded())))
+        self.cards = CardList(self.store, (*PLACE, "rows"), RowCard)
+        self.add_button = button("+ Add row", "Compare another network.", self._add_row)
+        self.train_button = button(
+            "Train these",
+            "Make these rows the runs of the Training tab, at this depth and width.",
+            self._train,
+        )
+        self.mistake = Message()
+        buttons = row(self.add_button, self.train_button)
+        self.add("Network", self.form, self.more, "Rows", self.cards, buttons, self.mistake)
+
+    def refresh(self) -> None:
+        rows = self.store.scene.activations.rows
+        self.add_button.setEnabled(len(rows) < MOST_ROWS)
+        self.train_button.setEnabled(any(entry.visible for entry in rows))
+        self.mistake.say()
+
+    def _add_row(self) -> None:
+        """The last row of the classic experiment comes next."""
+        self.cards.append(Row().edit(initializer="xavier", activation="relu"))
+
+    def _train(self) -> None:
+        scene = self.store.scene
+        try:
+            training = scene.activations.as_training(scene.training)
+        except BadInput as error:
+            self.mistake.say(str(error))
+        else:
+            self.store.set(scene.edit(training=training, view="training", lesson={}))

@@ -1,0 +1,166 @@
+"""The Data tab: which data the networks see, and what is done to it first."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtWidgets import QFileDialog, QLayout
+
+from ravine.app.controls.fields import ChoiceControl
+from ravine.app.controls.form import Form, keys
+from ravine.app.controls.widgets import Fold, Message, button, column, label
+from ravine.app.pages.page import Page
+from ravine.core.network.built_in import BUILT_IN
+from ravine.core.network.data import TABLE_SUFFIXES, Data
+from ravine.core.network.portrait import Portrait
+from ravine.core.network.preprocessing import METHODS, ROTATING
+from ravine.core.network.tables import known_columns
+from ravine.core.parameters import Choice, declared
+
+PLACE = ("data",)
+PATTERNS = " ".join(f"*{end}" for end in (*TABLE_SUFFIXES, ".npz", ".gz", ".idx", "ubyte"))
+MOST_OFFERED = 1000  # names in a list; a wide table's first and last are the likely ones
+
+
+class Picker(ChoiceControl):
+    """A choice among names that only the data knows."""
+
+    def __init__(self, key: str, apply: Callable[[str], None]) -> None:
+        super().__init__(key, Choice(declared(Data)[key].help, ()), lambda text, _: apply(text))
+        self._options: tuple[str, ...] = ()
+
+    def offer(self, names: Sequence[str], current: str) -> None:
+        if len(names) > MOST_OFFERED:
+            names = [*names[: MOST_OFFERED // 2], *names[-MOST_OFFERED // 2 :]]
+        options = tuple(dict.fromkeys([*names, current]))
+        if options != self._options:
+            self._options = options
+            self.parameter = Choice(self.parameter.help, options)
+            self.combo.clear()
+        self.display(current)
+
+
+class DataPage(Page):
+    tab = "data"
+
+    def build(self) -> None:
+        self._files: dict[str, Data] = {}  # opened earlier, by the name that the list shows
+        self.source = Picker("source", self._pick_source)
+        self.pickers = {
+            key: Picker(key, partial(self._pick, key)) for key in ("label", "x_axis", "y_axis")
+        }
+        self.open_button = button(
+            "Open your own…",
+            "A CSV, TSV, .npz or IDX file. You can also drop it here.",
+            self._browse,
+        )
+        self.labels_button = button(
+            "Choose the label file…",
+            "The IDX file with a label for each image.",
+            self._browse_labels,
+        )
+        self.about = label(role="muted", wrap=True)
+        self.notes = Message("warning")
+        self.method = Form(self.store, PLACE, keys("preprocess"))
+        self.meaning = label(role="muted", wrap=True)
+        self.components = Form(self.store, PLACE, keys("components"), self._within_data)
+        self.sizes = Form(
+            self.store, PLACE, keys("train_size", "test_size", "seed"), self._within_data
+        )
+        self.more = Fold("More", self._build_more)
+        self.add("Data", self.source, self.about, self.open_button, self.labels_button)
+        self.add(*self.pickers.values(), self.notes, self.more)
+        self.add("Preprocessing", self.method, self.meaning, self.components, "Split", self.sizes)
+        self.job.failed.connect(self.refresh)  # a refused table still offers its columns
+
+    @property
+    def portrait(self) -> Portrait | None:
+        """The result, if it is of the source that the controls name."""
+        result: Portrait | None = self.result
+        return result if result and result.data.source == self.store.scene.data.source else None
+
+    def refresh(self) -> None:
+        data, portrait = self.store.scene.data, self.portrait
+        name = data.source if data.kind == "built-in" else self._remember(data)
+        self.source.offer([*BUILT_IN, *self._files], name)
+        built_in = BUILT_IN.get(data.source)
+        self.about.setText(
+            (built_in.__doc__ or "") if built_in else portrait.describe() if portrait else ""
+        )
+        self.notes.say(" ".join(portrait.notes) if portrait else "")
+        self.labels_button.setVisible(data.kind == "idx")
+        self.more.setVisible(built_in is None)
+        columns = known_columns(data) if data.kind == "table" else ()
+        features = portrait.features if portrait and not portrait.image_shape else ()
+        for key, names, usual in (
+            ("label", columns, portrait.label_name if portrait else "".join(columns[-1:])),
+            ("x_axis", features, "".join(features[:1])),
+            ("y_axis", features, "".join(features[1:2])),
+        ):
+            self.pickers[key].offer(names, getattr(data, key) or usual)
+            needed = bool(names) if key == "label" else len(names) > 2 or bool(getattr(data, key))
+            self.pickers[key].setVisible(needed)
+        self.meaning.setText(f"{METHODS[data.preprocess].capitalize()}.")
+        images = portrait is not None and portrait.image_shape is not None
+        self.components.controls["components"].setVisible(images or data.preprocess in ROTATING)
+
+    def show_result(self) -> None:
+        self.refresh()
+
+    def open_file(self, file: Path) -> None:
+        data = self.store.scene.data
+        if data.kind == "idx" and "label" in file.name.lower() and Data(str(file)).kind == "idx":
+            self._use(data.edit(label=str(file.absolute())))
+        else:
+            self._use(Data(str(file.absolute()), preprocess=data.preprocess, seed=data.seed))
+
+    def _use(self, data: Data) -> None:
+        self.store.set(self.store.scene.edit(data=data, view="data"))
+        self._follow()  # the scene is the same if a file that was mended is opened again
+
+    def _remember(self, data: Data) -> str:
+        name = data.name if data.name not in BUILT_IN else data.source
+        self._files[name] = data
+        return name
+
+    def _pick_source(self, name: str) -> None:
+        now = self.store.scene.data
+        chosen = self._files.get(name) or Data(name)
+        self._use(chosen.edit(preprocess=now.preprocess, seed=now.seed))
+
+    def _pick(self, key: str, name: str) -> None:
+        plotted = {"x_axis": "", "y_axis": ""} if key == "label" else {}
+        self.store.edit(PLACE, plotted | {key: name})
+
+    def _within_data(self, key: str, value: Any) -> dict[str, Any]:
+        """A slider stops at what the data has, and all of the components is 'all'."""
+        data, portrait = self.store.scene.data, self.portrait
+        value = declared(Data)[key].check(value)
+        if portrait is None or value is None or key == "seed":
+            return {key: value}
+        if key == "components":
+            most = len(portrait.features if portrait.explained is None else portrait.explained)
+        else:
+            most = portrait.count - (
+                (data.test_size if key == "train_size" else data.train_size) or 1
+            )
+        return {key: min(value, most)}
+
+    def _build_more(self) -> QLayout:
+        return column(Form(self.store, PLACE, keys("ignore", "target")))
+
+    def _browse(self) -> None:
+        self._ask("Open data", f"Data ({PATTERNS});;All files (*)", self.open_file)
+
+    def _browse_labels(self) -> None:
+        self._ask("Choose the label file", "All files (*)", self._set_labels)
+
+    def _set_labels(self, file: Path) -> None:
+        self.store.edit(PLACE, {"label": str(file)})
+
+    def _ask(self, title: str, kinds: str, then: Callable[[Path], None]) -> None:
+        data = self.store.scene.data
+        folder = "" if data.kind == "built-in" else str(Path(data.source).parent)
+        if name := QFileDialog.getOpenFileName(self, title, folder, kinds)[0]:
+            then(Path(name))
