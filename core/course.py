@@ -1,14 +1,15 @@
 """What an optimizer meets at each step of a run: a gradient, and a factor on its lr."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import numpy as np
 
-from ravine.core.elementwise import maximum
+from ravine.core.expression import Graph, Term
+from ravine.core.listing import Listing
 from ravine.core.parameters import Number, Seed, check_fields
 from ravine.core.schedules import MOST_STEPS, Clip, Schedule, Warmup, lr_factors
 from ravine.core.surface_base import Gradient, Surface
@@ -43,31 +44,48 @@ class Course:
     def __post_init__(self) -> None:
         check_fields(self)
 
-    def stages(self, *, arrays: bool = False) -> Iterator[tuple[int, float, Gradient]]:
-        """For each update: t, the factor on lr, and the gradient as the optimizer sees it."""
-        gradients = self.surface.gradients(self.steps, self.seed, arrays=arrays)
+    def conditions(self) -> dict[str, Any]:
+        """What the updates depend on, by name: a number, or an array with one for each update."""
+        found: dict[str, Any] = {"t": np.arange(1.0, self.steps + 1), "factor": 1.0}
+        if self.schedule != "constant" or self.warmup:
+            found["factor"] = lr_factors(self.schedule, self.warmup, self.steps)
         if self.noise:
             # Drawn in order, so a longer run starts with the same noise as a shorter one.
             draws = np.random.default_rng(self.seed).normal(0, self.noise, (self.steps, 2))
-            gradients = map(_noisy, gradients, *draws.T.tolist())
+            found["noise x"], found["noise y"] = draws.T
         if self.clip is not None:
-            gradients = map(partial(_clipped, self.clip), gradients)
-        factors = lr_factors(self.schedule, self.warmup, self.steps).tolist()
+            found["clip"] = self.clip
+        return found | self.surface.batches(self.steps, self.seed)
+
+    def stages(self, *, arrays: bool = False) -> Iterator[tuple[int, float, Gradient]]:
+        """For each update: t, the factor on lr, and the gradient as the optimizer sees it."""
+        columns = {
+            name: memoryview(np.full(self.steps, value, float).data)
+            for name, value in self.conditions().items()
+            if name != "t"
+        }
+        factors = columns.pop("factor")
+        gradient = _gradient(self.surface, tuple(columns)).function(arrays=arrays)
+        each = itertools.repeat(gradient)
+        gradients = map(partial, each, *columns.values()) if columns else each
         return zip(itertools.count(1), factors, gradients)
 
 
-def _noisy(gradient: Gradient, noise_x: float, noise_y: float) -> Callable[..., Any]:
-    def noisy(x: Any, y: Any) -> tuple[Any, Any]:
-        gx, gy = gradient(x, y)
-        return gx + noise_x, gy + noise_y
+def seen_gradient(surface: Surface, graph: Graph, conditions: Mapping[str, Term]) -> list[Term]:
+    """The gradient on this step's batch, with noise, then clipped."""
+    loss = surface.batch_loss(graph.x, graph.y, conditions)
+    gx, gy = graph.derivative(loss, graph.x), graph.derivative(loss, graph.y)
+    if "noise x" in conditions:
+        gx, gy = gx + conditions["noise x"], gy + conditions["noise y"]
+    if "clip" in conditions:
+        scale = conditions["clip"] / gx.apply("hypot", gy).apply("max", conditions["clip"])
+        gx, gy = gx * scale, gy * scale
+    return [gx, gy]
 
-    return noisy
 
-
-def _clipped(longest: float, gradient: Gradient) -> Callable[..., Any]:
-    def clipped(x: Any, y: Any) -> tuple[Any, Any]:
-        gx, gy = gradient(x, y)
-        scale = longest / maximum(abs(gx + 1j * gy), longest)  # a length that cannot overflow
-        return gx * scale, gy * scale
-
-    return clipped
+@lru_cache(maxsize=64)
+def _gradient(surface: Surface, names: tuple[str, ...]) -> Listing:
+    graph = Graph()
+    conditions = {name: graph.variable(name) for name in names}
+    inputs = [*conditions.values(), graph.x, graph.y]
+    return Listing(inputs, seen_gradient(surface, graph, conditions))

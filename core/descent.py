@@ -1,6 +1,7 @@
 """One optimizer's path over a surface, and how it ended."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -18,6 +19,7 @@ from ravine.core.surface_base import Point, Surface
 FARTHEST = 1e12  # a coordinate past this has diverged
 NEAR = 0.005  # of the diagonal of the surface's own bounds: this close to a minimum has converged
 DIVERGED, UNDEFINED, NO_SLOPE = "diverged", "f undefined", "slope undefined"
+BY_ZERO = "division by zero"
 
 COORDINATE = Number("", -FARTHEST, FARTHEST)
 START = Numbers(
@@ -35,7 +37,7 @@ class Path:
 
     @property
     def diverged(self) -> bool:
-        return self.stopped in (DIVERGED, UNDEFINED, NO_SLOPE)
+        return self.stopped in (DIVERGED, UNDEFINED, NO_SLOPE, BY_ZERO)
 
     @property
     def trouble(self) -> str:
@@ -74,50 +76,38 @@ def descend(f: Surface, optimizer: Optimizer, start: Point, steps: int, **condit
 
 
 def follow(course: Course, optimizer: Optimizer, start: Point, report: Report = silent) -> Path:
-    xs, ys = [start[0]], [start[1]]
-    stopped = ""
-    walk = optimizer.walk(course, *start)
+    f, flat, stopped = course.surface, list(start), ""
+    low, high = -FARTHEST, FARTHEST
     stretch = 2000 if optimizer.takes_arrays else 20  # between chances to cancel
     try:
         with np.errstate(all="ignore"):
+            walk = optimizer.walk(course, *start)
             for done in range(0, course.steps, stretch):
                 report(done / course.steps)
                 for x, y, _, _, _, _ in itertools.islice(walk, stretch):
-                    if not (-FARTHEST <= x <= FARTHEST and -FARTHEST <= y <= FARTHEST):
+                    if not (x <= high and x >= low and y <= high and y >= low):
                         raise OverflowError
-                    xs.append(x)
-                    ys.append(y)
+                    flat.append(x)
+                    flat.append(y)
     except Halt as halt:
         stopped = str(halt)
-    except (ArithmeticError, ValueError) as error:
-        # Floats raise where arrays give inf or NaN. Any other ValueError is a fault in a plug-in.
-        if isinstance(error, ValueError) and not _is_domain_error(error):
-            raise
-        has_slope = np.isfinite(course.surface.gradient(xs[-1], ys[-1])).all()
-        overflowed = abs(course.surface(xs[-1], ys[-1])) > 1e100
-        stopped = DIVERGED if has_slope or overflowed else NO_SLOPE
+    except ArithmeticError as error:  # a plug-in's floats raise where arrays give inf or NaN
+        stopped = BY_ZERO if isinstance(error, ZeroDivisionError) else DIVERGED
+        if _is_undefined(f.compiled(arrays=True).gradient, flat[-2:]):
+            stopped = NO_SLOPE
 
-    points = np.array([xs, ys]).T
-    losses = course.surface(*points.T)
+    points = np.fromiter(flat, float, len(flat)).reshape(-1, 2)
+    losses = f(points[:, 0], points[:, 1])
     if not np.isfinite(losses).all():
         end = int(np.argmin(np.isfinite(losses)))
-        stopped = UNDEFINED if np.isnan(losses[end]) or end == 0 else DIVERGED
-        points, losses = points[:end], losses[:end]
-    return Path(points, losses, stopped, course.surface)
+        undefined = _is_undefined(f.compiled(arrays=True).value, points[end])
+        points, losses, stopped = points[:end], losses[:end], UNDEFINED if undefined else DIVERGED
+    return Path(points, losses, stopped, f)
 
 
-def _is_domain_error(error: ValueError) -> bool:
-    return str(error).startswith(("math domain", "expected a"))  # the wording of math's errors
-
-
-def arrive(
-    course: Course, optimizer: Optimizer, x: Array, y: Array, report: Report = silent
-) -> tuple[Array, Array, Array]:
-    """Where each of many starts ends, and its loss there; inf for one that diverged."""
-    with np.errstate(all="ignore"):
-        sound = np.isfinite(course.surface(x, y))
-        for t, (x, y, *_) in enumerate(optimizer.walk(course, x, y)):  # noqa: B020
-            report(t / course.steps)
-            sound &= (abs(x) <= FARTHEST) & (abs(y) <= FARTHEST) & np.isfinite(course.surface(x, y))
-    x, y, loss = np.where(sound, [x, y, course.surface(x, y)], np.inf)
-    return x, y, loss
+def _is_undefined(function: Callable[..., Any], point: Any) -> bool:
+    """Whether the result is not finite, and not because a number grew too large on the way."""
+    faults: list[str] = []
+    with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
+        result = function(*np.array(point, float))
+    return not np.isfinite(result).all() and faults[:1] != ["overflow"]

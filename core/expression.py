@@ -1,111 +1,72 @@
-"""Expressions in x and y, their exact derivatives, and their translation into fast functions.
+"""Expressions, and their exact derivatives.
 
-A term is built once however often it occurs, so a derivative is never more than a few times the
-size of its expression, and nothing here can take long.
+Arithmetic on terms records itself, so code written for numbers builds its own expression when it
+is given terms. A term is built once however often it occurs, so a derivative is never more than a
+few times the size of its expression, and nothing here can take long.
 """
 
-import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from ravine.core import elementwise
+from ravine.core.operations import OPERATIONS
+
+BY_NUMPY = {operation.on_arrays: name for name, operation in OPERATIONS.items()}
 
 
-@dataclass(frozen=True, eq=False)
+def _operator(operation: str, *, swapped: bool = False) -> Callable[["Term", Any], "Term"]:
+    if swapped:
+        return lambda self, other: self.graph.apply(operation, other, self)
+    return lambda self, other: self.graph.apply(operation, self, other)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Term:
     graph: "Graph"
-    operation: str  # "x", "y", "number", or a key of OPERATIONS
+    operation: str  # a key of OPERATIONS; without operands, a variable's name or "number"
     operands: tuple["Term", ...] = ()
     number: float | None = None
 
-    def __add__(self, other: "Term | float") -> "Term":
-        return self.apply("+", other)
-
-    def __sub__(self, other: "Term | float") -> "Term":
-        return self.apply("-", other)
-
-    def __mul__(self, other: "Term | float") -> "Term":
-        return self.apply("*", other)
-
-    def __truediv__(self, other: "Term | float") -> "Term":
-        return self.apply("/", other)
+    __add__, __radd__ = _operator("+"), _operator("+", swapped=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", swapped=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", swapped=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", swapped=True)
+    __lt__, __gt__ = _operator("<"), _operator("<", swapped=True)
+    __le__, __ge__ = _operator("<="), _operator("<=", swapped=True)
+    __rpow__ = _operator("pow", swapped=True)
+    __hash__ = object.__hash__
 
     def __neg__(self) -> "Term":
         return self * -1.0
 
+    def __abs__(self) -> "Term":
+        return self.apply("abs")
+
     def __pow__(self, other: "Term | float") -> "Term":
         power = other.number if isinstance(other, Term) else other
-        if power in (1, 2, 3, 4, 5, 6, 7, 8):  # products are faster, and never raise
+        if power in (1, 2, 3, 4, 5, 6, 7, 8):  # products are faster than pow
             return self if power == 1 else self ** (power - 1) * self
+        if power in (-1, -2):
+            return 1 / self**-power
         return self.apply("sqrt") if power == 0.5 else self.apply("pow", other)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no value to branch on; use where()")
+
+    def __eq__(self, other: object) -> bool:
+        return self is other if isinstance(other, Term) else bool(self)
+
+    def __array_ufunc__(self, function: Any, method: str, *operands: Any) -> Any:
+        known = method == "__call__" and function in BY_NUMPY
+        return self.graph.apply(BY_NUMPY[function], *operands) if known else NotImplemented
+
+    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
+        return self.graph.apply("where", *operands) if function is np.where else NotImplemented
 
     def apply(self, operation: str, *others: "Term | float") -> "Term":
         return self.graph.apply(operation, self, *others)
-
-
-@dataclass(frozen=True)
-class Operation:
-    on_floats: Callable[..., Any]
-    on_arrays: Callable[..., Any]
-    # For one operand u: the slope, from u and the result f. Graph._slope knows the others.
-    slope: Callable[[Term, Term], Term] | None = None
-
-
-def _ratio(a: Any, b: Any) -> Any:
-    """a / b, but 0 where a is 0: the slope at the tip of a cone is level, not undefined."""
-    return np.where(a == 0, 0.0, np.divide(a, b))
-
-
-def _sigmoid(u: float) -> float:
-    return 1 / (1 + math.exp(-u)) if u > -700 else 0.0
-
-
-OPERATIONS = {
-    "+": Operation(float.__add__, np.add),
-    "-": Operation(float.__sub__, np.subtract),
-    "*": Operation(float.__mul__, np.multiply),
-    "/": Operation(float.__truediv__, np.divide),
-    "ratio": Operation(lambda a, b: a / b if a else 0.0, _ratio),
-    "pow": Operation(math.pow, np.power),
-    "max": Operation(elementwise.maximum, np.maximum),
-    "min": Operation(elementwise.minimum, np.minimum),
-    "atan2": Operation(math.atan2, np.arctan2),
-    "sqrt": Operation(math.sqrt, np.sqrt),
-    "cbrt": Operation(math.cbrt, np.cbrt, lambda u, f: f**-2 / 3),
-    "abs": Operation(abs, np.abs, lambda u, f: u.apply("sign")),
-    "sign": Operation(elementwise.sign, np.sign, lambda u, f: u.graph.number(0)),
-    "floor": Operation(lambda u: u // 1, np.floor, lambda u, f: u.graph.number(0)),
-    "ceil": Operation(lambda u: -(-u // 1), np.ceil, lambda u, f: u.graph.number(0)),
-    "exp": Operation(math.exp, np.exp, lambda u, f: f),
-    "log": Operation(math.log, np.log, lambda u, f: u**-1),
-    "log2": Operation(math.log2, np.log2, lambda u, f: u**-1 / math.log(2)),
-    "log10": Operation(math.log10, np.log10, lambda u, f: u**-1 / math.log(10)),
-    "sin": Operation(math.sin, np.sin, lambda u, f: u.apply("cos")),
-    "cos": Operation(math.cos, np.cos, lambda u, f: -u.apply("sin")),
-    "tan": Operation(math.tan, np.tan, lambda u, f: f * f + 1),
-    "asin": Operation(math.asin, np.arcsin, lambda u, f: (-u * u + 1) ** -0.5),
-    "acos": Operation(math.acos, np.arccos, lambda u, f: -((-u * u + 1) ** -0.5)),
-    "atan": Operation(math.atan, np.arctan, lambda u, f: (u * u + 1) ** -1),
-    "sinh": Operation(math.sinh, np.sinh, lambda u, f: u.apply("cosh")),
-    "cosh": Operation(math.cosh, np.cosh, lambda u, f: u.apply("sinh")),
-    "tanh": Operation(math.tanh, np.tanh, lambda u, f: -f * f + 1),
-    "relu": Operation(
-        lambda u: elementwise.maximum(u, 0.0),
-        lambda u: np.maximum(u, 0.0),
-        lambda u, f: f.apply("sign"),
-    ),
-    "sigmoid": Operation(_sigmoid, lambda u: 1 / (1 + np.exp(-u)), lambda u, f: f * (-f + 1)),
-    "softplus": Operation(
-        lambda u: max(u, 0.0) + math.log1p(math.exp(-abs(u))),
-        lambda u: np.logaddexp(0.0, u),
-        lambda u, f: u.apply("sigmoid"),
-    ),
-}
-ARITHMETIC = ("+", "-", "*", "/")
 
 
 class Graph:
@@ -113,14 +74,19 @@ class Graph:
 
     def __init__(self) -> None:
         self._terms: dict[object, Term] = {}
-        self.x = self._terms["x"] = Term(self, "x")
-        self.y = self._terms["y"] = Term(self, "y")
+        self.x, self.y = self.variable("x"), self.variable("y")
+
+    def variable(self, name: str) -> Term:
+        return self._terms.setdefault(name, Term(self, name))
 
     def number(self, value: float) -> Term:
         return self._terms.setdefault(value, Term(self, "number", number=float(value)))
 
+    def term(self, value: Term | float) -> Term:
+        return value if isinstance(value, Term) else self.number(value)
+
     def apply(self, operation: str, *given: Term | float) -> Term:
-        operands = tuple(term if isinstance(term, Term) else self.number(term) for term in given)
+        operands = tuple(map(self.term, given))
         numbers = [term.number for term in operands]
         if None not in numbers:
             with np.errstate(all="ignore"):
@@ -151,50 +117,40 @@ class Graph:
                 return times(du * 2, u) if u is v else times(du, v) + times(dv, u)
             case "/" | "ratio":
                 return (du - times(dv, f)).apply(f.operation, v)
+            case "<" | "<=":
+                return self.number(0)
+            case "where":
+                return u.apply("where", *inner[1:])
             case "sqrt":
                 return du.apply("ratio", f * 2)
+            case "hypot":
+                return (times(du, u) + times(dv, v)).apply("ratio", f)
             case "pow":
                 return times(du, times(v, u ** (v - 1))) + times(dv, f * u.apply("log"))
             case "max" | "min":
-                lead = (u - v if f.operation == "max" else v - u).apply("sign")
-                return times(du, (lead + 1) / 2) + times(dv, (-lead + 1) / 2)
+                # The side that loses may have no slope at all, as √u has none in max(√u, 1) at 0.
+                tie = (du + dv) / 2
+                lower, higher = (dv, du) if f.operation == "max" else (du, dv)
+                return self.apply("where", u < v, lower, self.apply("where", v < u, higher, tie))
             case "atan2":
                 return (times(du, v) - times(dv, u)) / (u * u + v * v)
         slope = OPERATIONS[f.operation].slope
         assert slope is not None
         return times(du, slope(u, f))
 
-    def parts(self, results: Sequence[Term]) -> list[Term]:
-        """All the terms that `results` need, in an order in which they can be computed."""
-        needed = set(results)
-        for term in reversed(self._terms.values()):
-            if term in needed:
+    def parts(self, results: Iterable[Term], given: Collection[Term] = ()) -> list[Term]:
+        """The terms that lead from `given` to `results`, in an order that computes them."""
+        needed, given = set(results), set(given)
+        terms = list(self._terms.values())  # a copy, as another thread may add to them
+        for term in reversed(terms):
+            if term in needed and term not in given:
                 needed.update(term.operands)
-        return [term for term in self._terms.values() if term in needed]
+        return [term for term in terms if term in needed and term not in given]
 
-    def function(self, results: Sequence[Term], *, arrays: bool) -> Callable[..., Any]:
-        """A function of (x, y) that returns the results.
-
-        Its source holds only the names in OPERATIONS and names made here: no user's text.
-        """
-        parts = self.parts(results)
-        uses = Counter([*results, *(operand for term in parts for operand in term.operands)])
-        names: dict[str, Any] = {"__builtins__": {}, "inf": math.inf, "nan": math.nan}
-        names |= {name: op.on_arrays if arrays else op.on_floats for name, op in OPERATIONS.items()}
-        source: dict[Term, str] = {}
-        lines = ["def function(x, y):"]
-        for term in parts:
-            operands = [source[operand] for operand in term.operands]
-            if not operands:
-                source[term] = term.operation if term.number is None else repr(term.number)
-            elif term.operation in ARITHMETIC:
-                source[term] = f"({f' {term.operation} '.join(operands)})"
-            else:
-                source[term] = f"{term.operation}({', '.join(operands)})"
-            if operands and (uses[term] > 1 or len(source[term]) > 200):
-                lines.append(f"v{len(lines)} = {source[term]}")
-                source[term] = f"v{len(lines) - 1}"
-        lines.append("return " + ", ".join(source[term] for term in results))
-        exec("\n    ".join(lines), names)
-        function: Callable[..., Any] = names["function"]
-        return function
+    def dependents(self, variables: Iterable[Term]) -> set[Term]:
+        """These variables, and every term that changes with them."""
+        found = set(variables)
+        for term in list(self._terms.values()):
+            if not found.isdisjoint(term.operands):
+                found.add(term)
+        return found

@@ -7,21 +7,23 @@ from dataclasses import dataclass
 from functools import reduce
 
 from ravine.core.errors import BadInput, nearest
-from ravine.core.expression import ARITHMETIC, OPERATIONS, Term
+from ravine.core.expression import Term
 from ravine.core.notation import parse_number
+from ravine.core.operations import FUNCTIONS as NAMED
 
 LONGEST = 1000
 DEEPEST = 60
 
 CONSTANTS = {"pi": math.pi, "e": math.e, "tau": math.tau}
-FUNCTIONS = {name: name for name in OPERATIONS if name not in (*ARITHMETIC, "ratio")} | {
+RECIPROCALS = {"sec": "cos", "csc": "sin", "cot": "tan"}
+FUNCTIONS = {
+    **{name: name for name in NAMED},
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+    **RECIPROCALS,
     "ln": "log",
     "sgn": "sign",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
 }
-OF_TWO = ("pow", "atan2", "max", "min")
+OF_TWO = ("pow", "atan2", "hypot", "max", "min")
 NAMES = sorted([*FUNCTIONS, *CONSTANTS, "x", "y"], key=len, reverse=True)
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 SPELLINGS = {
@@ -35,7 +37,7 @@ SPELLINGS = {
     "√": " sqrt ",
     "∛": " cbrt ",
 }
-HEAD = re.compile(r"\s*[a-z]\w*\s*(\(\s*x\s*[,;]\s*y\s*\))?\s*:?=")
+HEAD = re.compile(r"\s*[a-z]\w*\s*(\(\s*x\s*([,;]\s*y\s*)?\)\s*)?:?=")
 TOKEN = re.compile(
     rf"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?)|{'|'.join(NAMES)}|\*\*|\S"
 )
@@ -207,6 +209,8 @@ class _Parser:
             power = self.number() if self.next.is_number else self.bracketed()[0]
             if power.number is None or power.number < 0:
                 raise name.mistake("this could be an inverse or a power; write asin(x) or 1/sin(x)")
+        if name.text in RECIPROCALS:
+            power = -power
         if self.next.text in CLOSERS:
             return self.atom().apply(operation) ** power
         if (

@@ -1,8 +1,8 @@
 """Surfaces that are the loss of a two-parameter model on a few samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial, reduce
+from functools import reduce
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ravine.core.elementwise import Array
 from ravine.core.expression import Term
 from ravine.core.parameters import Number
-from ravine.core.surface_base import Compiled, Gradient, Surface
+from ravine.core.surface_base import Surface
 
 SAMPLES = 24
 
@@ -35,7 +35,7 @@ class ModelSurface(Surface):
         """The inputs and their targets."""
         raise NotImplementedError
 
-    def sample_loss(self, output: Term, target: float) -> Term:
+    def sample_loss(self, output: Term, target: Term | float) -> Term:
         raise NotImplementedError
 
     def predict(self, output: Array) -> Array:
@@ -43,30 +43,25 @@ class ModelSurface(Surface):
         return output
 
     def loss(self, x: Term, y: Term) -> Term:
-        losses = (self._loss_of(index, x, y) for index in range(SAMPLES))
-        return reduce(Term.__add__, losses) / SAMPLES
+        return self._mean_loss(x, y, np.transpose(self.samples()).tolist())
 
-    def gradients(self, steps: int, seed: int, *, arrays: bool) -> Iterator[Gradient]:
+    def batches(self, steps: int, seed: int) -> dict[str, Array]:
+        """Each step draws its own batch, in which no sample comes twice."""
         if self.batch_size == SAMPLES:
-            return super().gradients(steps, seed, arrays=arrays)
-        each = np.array(_sample_gradients(self, arrays))
+            return {}
         order = np.random.default_rng([seed, 1]).random((steps, SAMPLES)).argsort()
-        return (partial(_mean, batch) for batch in each[order[:, : self.batch_size]].tolist())
+        return {
+            f"{name} {place}": values[order[:, place]]
+            for name, values in zip(("input", "target"), self.samples(), strict=True)
+            for place in range(self.batch_size)
+        }
 
-    def _loss_of(self, index: int, x: Term, y: Term) -> Term:
-        inputs, targets = self.samples()
-        return self.sample_loss(x * float(inputs[index]) + y, float(targets[index]))
+    def batch_loss(self, x: Term, y: Term, batch: Mapping[str, Term]) -> Term:
+        if self.batch_size == SAMPLES:
+            return self.loss(x, y)
+        samples = ((batch[f"input {i}"], batch[f"target {i}"]) for i in range(self.batch_size))
+        return self._mean_loss(x, y, samples)
 
-
-@lru_cache(maxsize=16)
-def _sample_gradients(surface: ModelSurface, arrays: bool) -> list[Gradient]:
-    losses = (partial(surface._loss_of, index) for index in range(SAMPLES))
-    return [Compiled(loss, arrays=arrays).gradient for loss in losses]
-
-
-def _mean(batch: list[Gradient], x: Any, y: Any) -> tuple[Any, Any]:
-    sum_x = sum_y = 0.0
-    for gradient in batch:
-        gx, gy = gradient(x, y)
-        sum_x, sum_y = sum_x + gx, sum_y + gy
-    return sum_x / len(batch), sum_y / len(batch)
+    def _mean_loss(self, x: Term, y: Term, samples: Iterable[Any]) -> Term:
+        losses = [self.sample_loss(x * given + y, target) for given, target in samples]
+        return reduce(Term.__add__, losses) / len(losses)

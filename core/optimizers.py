@@ -4,6 +4,7 @@ The first six follow *Deep Learning from Scratch*, the next seven torch.optim, a
 and Yogi follow optax. In `equations`, \\eta is lr.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -444,16 +445,16 @@ class Newton(Optimizer):
 
     def walk(self, course: Course, x: T, y: T) -> Iterator[Step]:
         single = isinstance(x, float)
-        compiled = course.surface.compiled(arrays=not single)
+        hessian = course.surface.compiled(arrays=not single).hessian
         for _, factor, gradient in course.stages(arrays=not single):
             gx, gy = gradient(x, y)
-            a, b, d = compiled.hessian(x, y)
+            a, b, d = hessian(x, y)
             a, d = a + self.damping, d + self.damping
             determinant = a * d - b * b
-            singular = abs(determinant) <= 1e-14 * (abs(a * d) + b * b)
+            singular = abs(determinant) - 1e-14 * (abs(a * d) + b * b) <= 0  # false on overflow
             if single and singular:
                 raise Halt("singular Hessian")
-            rate = self.lr * factor / where(singular, float("inf"), determinant)
+            rate = self.lr * factor / where(singular, math.inf, determinant)
             x, y = x - rate * (d * gx - b * gy), y - rate * (a * gy - b * gx)
             yield x, y, gx, gy, (), ()
 

@@ -1,17 +1,22 @@
 """What every optimizer shares. A subclass declares its settings and memory, and fills `rule`."""
 
 import copy
-from collections.abc import Iterator, Mapping, MutableMapping
+import math
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
+from functools import partial
+from numbers import Real
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
 from ravine.core.catalog import Named
+from ravine.core.compiled import loop_of
 from ravine.core.course import Course
 from ravine.core.elementwise import Array, T
 from ravine.core.errors import BadInput
 from ravine.core.parameters import Number
+from ravine.core.tracing import settings_of, traced_stride, traced_update
 
 Memory: TypeAlias = tuple[T, ...]
 # After an update: x, y, the gradient that led there, and each axis's memory.
@@ -70,35 +75,59 @@ class Optimizer(Named):
 
     def update(self, params: MutableMapping[Any, Any], grads: Mapping[Any, Any]) -> None:
         """Make one update, in place, to a dict of numbers or arrays."""
+        state: dict[Any, _Kept] = vars(self).setdefault("_state", {})
         for key, w in params.items():
-            _check_pair(key, w, grads)
-        state = vars(self).setdefault("_state", {})
+            _check_pair(key, w, grads, state.get(key))
         for key, w in params.items():
-            is_array = isinstance(w, np.ndarray)
-            weights = w if is_array else np.array(w, np.result_type(w, 0.0))
-            t, memories = state.get(key, (0, {}))
-            state[key] = (t + 1, memories)
-            self._update_array(weights, np.asarray(grads[key]), memories, t + 1)
-            if not is_array:
+            weights = np.asarray(w, np.result_type(w, 0.0), order="C")
+            flat = weights.reshape(-1)
+            if key not in state:
+                state[key] = _Kept(weights.shape, self.first_memory(flat))
+            kept = state[key]
+            kept.t += 1
+            g = np.ascontiguousarray(grads[key], flat.dtype).reshape(-1)
+            self._update_flat([flat, *kept.memory_as(flat.dtype), g], kept.t)
+            if not isinstance(w, np.ndarray):
                 params[key] = weights[()] if isinstance(w, np.generic) else float(weights)
+            elif weights is not w:
+                w[...] = weights
 
-    def _update_array(self, weights: Array, grads: Array, memories: dict[int, Any], t: int) -> None:
-        flat, slopes = weights.reshape(-1), grads.reshape(-1)
-        for first in range(0, flat.size, SLICE):
-            w = flat[first : first + SLICE]
-            g = slopes[first : first + SLICE].astype(w.dtype)  # a copy, which the rule may keep
-            memory = memories[first] if t > 1 else self.first_memory(w)
-            change, memories[first] = self.rule(w, g, memory, t)
-            w += change
-        if not np.may_share_memory(flat, weights):
-            weights[...] = flat.reshape(weights.shape)
+    def _update_flat(self, lanes: list[Array], t: int) -> None:
+        """Update w and the memory, of [w, *memory, g]."""
+        body = traced_update(type(self))  # type: ignore[arg-type]
+        if body is None:
+            return _in_slices(partial(self._apply_rule, t), lanes)
+        values = settings_of(self) | {"t": t}
+        fixed = body.coefficients.on_floats(*(float(values[name]) for name in body.given))
+        loop = loop_of(body, lanes[0].dtype)
+        if loop.takes(lanes[0].size):
+            return loop.run(fixed, np.empty((1, 0)), lanes)
+        return _in_slices(lambda *slices: body.on_arrays(*slices, *fixed), lanes)
+
+    def _apply_rule(self, t: int, *slices: Array) -> tuple[Array, ...]:
+        w, *memory, g = map(np.copy, slices)  # the rule may hand any of them back as memory
+        change, remembered = self.rule(w, g, tuple(memory), t)
+        return w + change, *remembered
 
     def walk(self, course: Course, x: T, y: T) -> Iterator[Step]:
         """Follow a course from (x, y), leaving this optimizer as it was.
 
         The start may be arrays, and then so may the settings.
         """
-        scheduled, lr = copy.copy(self), self.lr
+        if traced_update(type(self)) is None:  # type: ignore[arg-type]
+            return self._walk_by_rule(course, x, y)
+        stride, values = traced_stride(self, course)
+        return stride.walk(values, course.steps, self.first_state(course, x, y))
+
+    def first_state(self, course: Course, x: T, y: T) -> list[T]:
+        """x, y, then the memory of each. A memory that starts at lr takes the first update's."""
+        scheduled = copy.copy(self)
+        scheduled.lr = self.lr / max(course.warmup, 1)
+        return [x, y, *scheduled.first_memory(x), *scheduled.first_memory(y)]
+
+    def _walk_by_rule(self, course: Course, x: T, y: T) -> Iterator[Step]:
+        scheduled: Optimizer = copy.copy(self)
+        lr = self.lr
         rule = scheduled.rule
         for t, factor, gradient in course.stages(arrays=not isinstance(x, float)):
             scheduled.lr = lr * factor
@@ -111,11 +140,36 @@ class Optimizer(Named):
             yield x, y, gx, gy, memory_x, memory_y
 
 
-def _check_pair(key: object, w: Any, grads: Mapping[Any, Any]) -> None:
+@dataclass
+class _Kept:
+    """What `update` keeps for one entry of params."""
+
+    shape: tuple[int, ...]
+    memory: Memory[Array]
+    t: int = 0
+
+    def memory_as(self, dtype: np.dtype[Any]) -> Memory[Array]:
+        size = math.prod(self.shape)
+        self.memory = tuple(np.asarray(slot, dtype).reshape(size) for slot in self.memory)
+        return self.memory
+
+
+def _in_slices(apply: Callable[..., Any], lanes: list[Array]) -> None:
+    with np.errstate(all="ignore"):
+        for first in range(0, lanes[0].size, SLICE):
+            slices = [lane[first : first + SLICE] for lane in lanes]
+            for old, new in zip(slices[:-1], apply(*slices), strict=True):
+                old[...] = new
+
+
+def _check_pair(key: object, w: Any, grads: Mapping[Any, Any], kept: _Kept | None) -> None:
     if key not in grads:
         raise BadInput(f"grads has no entry for {key!r}")
-    if isinstance(w, list | tuple) or (isinstance(w, np.ndarray) and w.dtype.kind != "f"):
-        raise BadInput(f"params[{key!r}] must be a number or a numpy array of floats")
-    if np.shape(grads[key]) != np.shape(w):
-        shapes = f"{np.shape(grads[key])}, but the parameter's is {np.shape(w)}"
-        raise BadInput(f"the shape of grads[{key!r}] is {shapes}")
+    is_array = isinstance(w, np.ndarray) and w.dtype.kind == "f" and w.flags.writeable
+    if not (is_array or isinstance(w, Real)):
+        raise BadInput(f"params[{key!r}] must be a number or a writable numpy array of floats")
+    if grads[key] is None or np.shape(grads[key]) != np.shape(w):
+        found = "None" if grads[key] is None else f"of shape {np.shape(grads[key])}"
+        raise BadInput(f"grads[{key!r}] is {found}, but the parameter's shape is {np.shape(w)}")
+    if kept and kept.shape != np.shape(w):
+        raise BadInput(f"params[{key!r}] had shape {kept.shape}; another needs a new optimizer")

@@ -1,7 +1,6 @@
 """What every surface shares: values, exact derivatives, and minima."""
 
-import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar
@@ -10,8 +9,9 @@ import numpy as np
 
 from ravine.core.catalog import Named
 from ravine.core.elementwise import Array
-from ravine.core.expression import ARITHMETIC, Graph, Term
+from ravine.core.expression import Graph, Term
 from ravine.core.formula import parse
+from ravine.core.listing import Listing
 
 Point = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # x from, x to, y from, y to
@@ -19,28 +19,37 @@ Gradient = Callable[[Any, Any], tuple[Any, Any]]
 
 
 class Compiled:
-    """An expression as bare functions. On floats they may raise; constants are not broadcast."""
+    """An expression as bare functions of (x, y). Constants are not broadcast."""
 
     def __init__(self, loss: Callable[[Term, Term], Term], *, arrays: bool) -> None:
         self._arrays = arrays
         self._graph = graph = Graph()
         self._loss = loss(graph.x, graph.y)
-        self._slopes = [graph.derivative(self._loss, by) for by in (graph.x, graph.y)]
-        self.value = graph.function([self._loss], arrays=arrays)
-        self.gradient: Gradient = graph.function(self._slopes, arrays=arrays)
+
+    @cached_property
+    def value(self) -> Callable[[Any, Any], Any]:
+        function = self._function([self._loss])
+        return lambda x, y: function(x, y)[0]
+
+    @cached_property
+    def gradient(self) -> Gradient:
+        return self._function(self._slopes)
 
     @cached_property
     def hessian(self) -> Callable[[Any, Any], tuple[Any, Any, Any]]:
-        return self._graph.function(self._bends, arrays=self._arrays)
+        return self._function(self._bends)
 
     @cached_property
     def is_quadratic(self) -> bool:
-        smooth = all(
-            term.operation in ARITHMETIC
-            for term in self._graph.parts([self._loss])
-            if term.operands
-        )
-        return smooth and all(bend.number is not None for bend in self._bends)
+        operations = {term.operation for term in self._graph.parts([self._loss]) if term.operands}
+        return operations <= set("+-*/") and all(bend.number is not None for bend in self._bends)
+
+    def _function(self, results: list[Term]) -> Callable[..., Any]:
+        return Listing([self._graph.x, self._graph.y], results).function(arrays=self._arrays)
+
+    @cached_property
+    def _slopes(self) -> list[Term]:
+        return [self._graph.derivative(self._loss, by) for by in (self._graph.x, self._graph.y)]
 
     @cached_property
     def _bends(self) -> list[Term]:
@@ -77,9 +86,13 @@ class Surface(Named):
     def compiled(self, *, arrays: bool) -> Compiled:
         return _compiled(self, arrays)
 
-    def gradients(self, steps: int, seed: int, *, arrays: bool) -> Iterator[Gradient]:
-        """The gradient for each step. It varies only where the surface is seen in batches."""
-        return itertools.repeat(self.compiled(arrays=arrays).gradient, steps)
+    def batches(self, steps: int, seed: int) -> dict[str, Array]:
+        """Where the surface is seen in batches: their numbers by name, one for each step."""
+        return {}
+
+    def batch_loss(self, x: Term, y: Term, batch: Mapping[str, Term]) -> Term:
+        """The loss that a step descends, given a term for each name in `batches`."""
+        return self.loss(x, y)
 
     @property
     def curvature(self) -> float | None:

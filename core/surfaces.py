@@ -182,7 +182,7 @@ class LineFit(ModelSurface, name="line-fit"):
         inputs = rng.uniform(-1, 2, SAMPLES)
         return inputs, 1.5 * inputs - 1 + rng.normal(0, 0.6, SAMPLES)
 
-    def sample_loss(self, output: Term, target: float) -> Term:
+    def sample_loss(self, output: Term, target: Term | float) -> Term:
         return (output - target) ** 2
 
 
@@ -195,8 +195,8 @@ class Logistic(ModelSurface, name="logistic"):
         labels = np.arange(SAMPLES) % 2
         return np.random.default_rng(1).normal(1.6 * labels - 0.3, 1), labels
 
-    def sample_loss(self, output: Term, target: float) -> Term:
-        return (-output if target else output).apply("softplus")
+    def sample_loss(self, output: Term, target: Term | float) -> Term:
+        return (output * (1 - 2 * target)).apply("softplus")
 
     def predict(self, output: Array) -> Array:
         prediction: Array = (1 + np.tanh(output / 2)) / 2
