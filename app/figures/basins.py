@@ -1,0 +1,161 @@
+"""Behind the paths, every start in the colour of the minimum that it reaches."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QColor
+
+from ravine.app.figures.axes import Axes
+from ravine.app.figures.geometry import image_of
+from ravine.app.figures.map_marks import SWATCH, neutral, paint_cells, paint_swatch, rgba
+from ravine.app.figures.paths import PathsFigure
+from ravine.app.figures.sketch import Colour, Sketch
+from ravine.app.figures.terrain import paint_gradient_field, paint_minima, paint_terrain
+from ravine.app.figures.theme import SMALL, Theme, mix
+from ravine.core.basins import DIVERGED, UNFINISHED, BasinMap, usual_minima
+from ravine.core.elementwise import Array
+from ravine.core.maps import Basins
+from ravine.core.notation import format_number
+from ravine.core.race import Racer
+
+KEY_WIDTH = 168
+HUES = ("#3d8fe0", "#f2b01e", "#2fb58a", "#e0659c", "#8f6fe0", "#e8703a", "#35c0d8", "#9cc23c")
+OTHER_HUES = ("#a68a64", "#c9b08a", "#8a7a66")  # for the minima that the key has no room to name
+QUICK, SLOW = 0.62, 0.16  # how strong a hue is
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    share: float
+    colour: Colour | None  # None is hatched
+
+
+class BasinsFigure(PathsFigure):
+    result: Basins
+
+    def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
+        """The plot shows just the bounds, so that the shares are those of the picture."""
+        left, right, bottom, top = bounds = self.result.landscape.bounds
+        room = self.body.adjusted(self.indent(), 2, -KEY_WIDTH, -34)
+        scale = min(room.width() / (right - left), room.height() / (top - bottom))
+        rect = QRectF(0, 0, max(scale * (right - left), 20), max(scale * (top - bottom), 20))
+        rect.moveCenter(room.center())
+        return [(Axes.equal(rect, bounds), self.result.racers)]
+
+    def backdrop_key(self) -> Hashable:
+        chosen = self.result.chosen
+        return super().backdrop_key(), self.result.map, chosen and chosen.label
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        race, axes = self.result, self.plots[0][0]
+        if race.map is None or race.chosen is None:
+            super().paint_backdrop(sketch)
+            return
+        found, bounds = race.map, race.landscape.bounds
+        named = _named_minima(found, len(usual_minima(race.surface)))
+        arrived = found.steps[found.basin >= 0]
+        span = np.percentile(arrived, [1, 99]).round() if arrived.size else None
+        corner, opposite = axes.place(*bounds[::2]), axes.place(*bounds[1::2])
+        area = QRectF(corner[0], opposite[1], opposite[0] - corner[0], corner[1] - opposite[1])
+        paint_cells(sketch, area, _colours(found, named, span, sketch.theme))
+        paint_terrain(sketch, axes, race.surface, bounds, filled=False)
+        with sketch.within(axes.rect):
+            if race.landscape.gradient_field:
+                paint_gradient_field(sketch, axes, race.surface)
+            marked = [*race.surface.minima, *(found.minima[index] for index in named)]
+            paint_minima(sketch, axes.place(*np.reshape(marked, (-1, 2)).T))
+        axes.paint(sketch, grid=False, x_label="x", y_label="y")
+        self._paint_key(
+            sketch, f"{race.chosen.label} ends at", _outcomes(found, named, sketch.theme), span
+        )
+
+    def _paint_key(
+        self, sketch: Sketch, heading: str, outcomes: list[Outcome], span: Array | None
+    ) -> None:
+        assert self.result.map
+        theme, plot = sketch.theme, self.plots[0][0].rect
+        left, width = plot.right() + 16, KEY_WIDTH - 20
+        below = 26 if span is None else 84
+        line = min(20, max(13, (self.body.height() - below - 20) / len(outcomes)))
+        height = 20 + line * len(outcomes) + below
+        y = max(self.body.top(), min(plot.top(), self.body.bottom() - height)) + 8
+        sketch.text(left, y, heading, bold=True, room=width)
+        for outcome in outcomes:
+            y += line
+            paint_swatch(sketch, left, y, outcome.colour)
+            used = sketch.text(left + width, y, _percent(outcome.share), size=SMALL, align="right")
+            room = width - SWATCH - used - 10
+            sketch.text(left + SWATCH + 6, y, outcome.name, size=SMALL, room=room)
+        rows, columns = self.result.map.basin.shape
+        y += 20
+        sketch.text(left, y, f"of {columns} × {rows} starts", theme.muted, size=SMALL)
+        if span is not None:
+            sketch.text(left, y + 26, "Steps to get there", bold=True)
+            ramp = _shaded(rgba(theme.muted), np.linspace(0, 1, 64)[None], theme)
+            sketch.image(QRectF(left, y + 38, width, 9), image_of(ramp), smooth=True)
+            sketch.text(left, y + 57, f"{span[0]:.0f}", theme.muted, size=SMALL)
+            sketch.text(
+                left + width, y + 57, f"{span[1]:.0f}", theme.muted, size=SMALL, align="right"
+            )
+
+
+def _named_minima(found: BasinMap, usual: int) -> dict[int, str]:
+    """A hue for each minimum that the key names. The surface's usual ones never change theirs."""
+    shares = {index: share for index, share in found.shares().items() if index >= 0}
+    hues = {index: HUES[index] for index in shares if index < min(usual, len(HUES))}
+    free = [hue for hue in reversed(HUES) if hue not in hues.values()]
+    others = sorted(shares.keys() - hues.keys(), key=lambda index: -shares[index])
+    return hues | dict(zip(others, free, strict=False))
+
+
+def _colours(found: BasinMap, named: dict[int, str], span: Array | None, theme: Theme) -> Array:
+    hues = np.array([rgba(hue) for hue in OTHER_HUES])[np.arange(len(found.minima) + 1) % 3]
+    for index, hue in named.items():
+        hues[index] = rgba(hue)
+    low, high = (0, 1) if span is None else span
+    slowness = np.clip((found.steps - low) / max(high - low, 1), 0, 1)
+    colours = _shaded(hues[np.maximum(found.basin, 0)], slowness, theme)
+    colours[found.basin == UNFINISHED] = rgba(neutral(theme))
+    colours[found.basin == DIVERGED] = 0
+    return colours
+
+
+def _shaded(hues: Array, slowness: Array, theme: Theme) -> Array:
+    paper = rgba(theme.paper)
+    colours: Array = paper + (hues - paper) * (QUICK + (SLOW - QUICK) * slowness[..., None])
+    return colours
+
+
+def _outcomes(found: BasinMap, named: dict[int, str], theme: Theme) -> list[Outcome]:
+    shares = found.shares()
+
+    def swatch(hue: str) -> QColor:
+        return mix(theme.paper, hue, QUICK)
+
+    outcomes = [
+        Outcome(_point(found.minima[index]), shares.pop(index), swatch(hue))
+        for index, hue in named.items()
+    ]
+    unfinished, diverged = shares.pop(UNFINISHED, 0), shares.pop(DIVERGED, 0)
+    if shares:
+        name = f"{len(shares)} other minima" if len(shares) > 1 else "1 other minimum"
+        outcomes.append(Outcome(name, sum(shares.values()), swatch(OTHER_HUES[0])))
+    return [
+        *outcomes,
+        Outcome("unfinished", unfinished, neutral(theme)),
+        Outcome("diverged", diverged, None),
+    ]
+
+
+def _point(point: tuple[float, float]) -> str:
+    return f"({', '.join(format_number(round(value, 2), 4) for value in point)})"
+
+
+def _percent(share: float) -> str:
+    """Neither 0% nor 100% unless it is exactly so."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"

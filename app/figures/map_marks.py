@@ -1,0 +1,51 @@
+"""What the two maps share: cells, the hatching of divergence, and the parts of a key."""
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QColor
+
+from ravine.app.figures.geometry import image_of
+from ravine.app.figures.sketch import Colour, Sketch
+from ravine.app.figures.theme import Theme, mix
+from ravine.core.elementwise import Array
+
+HATCH_GAP = 7
+SWATCH = 12
+
+
+def rgba(colour: Colour) -> Array:
+    return np.array(QColor(colour).getRgb(), float)
+
+
+def neutral(theme: Theme) -> QColor:
+    """For runs that neither arrive nor diverge."""
+    return mix(theme.paper, theme.muted, 0.2)
+
+
+def paint_hatching(sketch: Sketch, rect: QRectF) -> None:
+    """Divergence. It lies under a map and shows through the clear cells, in print too."""
+    theme = sketch.theme
+    with sketch.within(rect):
+        sketch.box(rect, mix(theme.paper, theme.danger, 0.06))
+        colour = mix(theme.paper, theme.danger, 0.4)
+        for x in np.arange(rect.left() - rect.height(), rect.right(), HATCH_GAP).tolist():
+            width = 1 / sketch.scale if sketch.scale and sketch.scale < 2 else 0.7
+            sketch.rule(x, rect.bottom(), x + rect.height(), rect.top(), colour, width)
+
+
+def paint_cells(sketch: Sketch, rect: QRectF, colours: Array) -> None:
+    """Colours as [y, x, RGBA], lowest row first. The outer cells are centred on the edges."""
+    rows, columns = colours.shape[:2]
+    if not colours[..., 3].all():
+        paint_hatching(sketch, rect)
+    half_x, half_y = rect.width() / (2 * columns - 2), rect.height() / (2 * rows - 2)
+    with sketch.within(rect):
+        sketch.image(rect.adjusted(-half_x, -half_y, half_x, half_y), image_of(colours[::-1]))
+
+
+def paint_swatch(sketch: Sketch, x: float, y: float, colour: Colour | None) -> None:
+    """A sample of a colour, or with None of the hatching, to the right of (x, y)."""
+    rect = QRectF(x, y - SWATCH / 2, SWATCH, SWATCH)
+    if colour is None:
+        paint_hatching(sketch, rect)
+    sketch.box(rect, colour, sketch.theme.rule)

@@ -1,0 +1,212 @@
+"""The final loss over a run's settings, beside the path that its own setting takes."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.figure import Region
+from ravine.app.figures.geometry import image_of
+from ravine.app.figures.map_marks import (
+    SWATCH,
+    neutral,
+    paint_cells,
+    paint_swatch,
+    rgba,
+)
+from ravine.app.figures.paths import PathsFigure
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL
+from ravine.core.elementwise import Array
+from ravine.core.maps import Axis, Stability
+from ravine.core.notation import format_number
+from ravine.core.race import Racer
+
+KEY_WIDTH = 66
+MAP_SHARE = 0.6  # of the figure's width
+MOST_DECADES = 16  # of loss that the colours span; lower losses share the last
+# Points along viridis (van der Walt and Smith), from the lowest loss to the highest.
+RAMP = ("#fde725", "#90d743", "#35b779", "#21918c", "#31688e", "#443983", "#440154")
+DASH = (3, 2.2)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """How final losses are measured: above the minimum on a log scale, if there is a minimum."""
+
+    floor: float
+    scale: Scale
+    first: float  # the loss at the start
+
+    @classmethod
+    def of(cls, result: Stability) -> "Losses":
+        assert result.map
+        f, loss = result.surface, result.map.loss
+        first = f(*result.landscape.start)
+        first = first if math.isfinite(first) else 1.0
+        lowest = min(float(loss.min()), first)
+        floor = min((f(*minimum) for minimum in f.minima), default=math.inf)
+        if floor < first and lowest >= floor - 1e-9 * (first - floor):
+            floor = floor if abs(floor) > 1e-12 * (first - floor) else 0.0
+            top = first - floor
+            least = max(lowest - floor, top / 10**MOST_DECADES, abs(floor) * 1e-13)
+            return cls(floor, Scale(min(least, top / 10), top, log=True), first)
+        if (improved := loss[loss < first]).size:  # without a floor, a few runs fall out of sight
+            lowest = float(np.percentile(improved, 20))
+        return cls(0.0, Scale.around(lowest, first, margin=0), first)
+
+    @property
+    def name(self) -> str:
+        return "final loss − minimum" if self.floor else "final loss"
+
+    def value(self, loss: Any) -> Any:
+        return np.maximum(loss - self.floor, self.scale.low)
+
+
+class StabilityFigure(PathsFigure):
+    result: Stability
+
+    def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
+        race = self.result
+        if race.map is None:
+            return super().lay_out_plots()
+        self.losses = losses = Losses.of(race)
+        room = self.body.adjusted(self.indent(), 24, -8, -34)
+        room.setSize(room.size().expandedTo(QRectF(0, 0, 200, 20).size()))
+        split = room.left() + MAP_SHARE * room.width()
+        key = KEY_WIDTH if len(race.axes) == 2 else 10
+        rect = QRectF(room.left(), room.top(), split - room.left() - key, room.height())
+        x, *others = (_scale(axis) for axis in race.axes)
+        span = losses.scale
+        y = others[0] if others else Scale.around(span.low, span.high, log=span.log, margin=0.08)
+        self.map_axes = Axes(rect, x, y)
+        beside = QRectF(split + 44, room.top(), max(room.right() - split - 44, 20), room.height())
+        return [(Axes.equal(beside, race.landscape.bounds), race.racers)]
+
+    def backdrop_key(self) -> Hashable:
+        return super().backdrop_key(), self.result.map
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        race = self.result
+        if race.map is None:
+            super().paint_backdrop(sketch)
+            return
+        beside, axes = self.plots[0][0], self.map_axes
+        self.paint_ground(sketch, beside)
+        beside.paint(sketch, "x", "y", grid=False)
+        names = [axis.key.replace("_", " ") for axis in race.axes]
+        if len(names) == 2:
+            paint_cells(sketch, axes.rect, self._colours(sketch, race.map.loss.T))
+            axes.paint(sketch, *names, grid=False)
+            self._paint_ramp(sketch)
+        else:
+            self._paint_curve(sketch, *race.map.axes.values(), race.map.loss)
+            axes.paint(sketch, names[0], self.losses.name, grid=False)
+        self._paint_boundary(sketch)
+        self._paint_key(sketch)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        super().paint(sketch, position)
+        race = self.result
+        if race.map is None or race.chosen is None:
+            return
+        if not race.chosen.path.diverged:
+            rect, loss = self.plots[0][0].rect, format_number(race.chosen.path.losses[-1], 3)
+            text = f"Its path: final loss {loss}"
+            sketch.text(rect.left(), rect.top() - 12, text, size=SMALL, room=rect.width())
+        if not self.look.on_screen:
+            with sketch.within(self.map_axes.rect.adjusted(-8, -8, 8, 8)):
+                x, y = self._setting()
+                sketch.marker(x, y, 7.5, sketch.theme.paper, sketch.theme.ink, width=1)
+                sketch.run_marker(x, y, race.chosen.colour)
+
+    def regions(self) -> list[Region]:
+        if self.result.map is None:
+            return super().regions()
+        axes = self.map_axes
+        setting = Region("setting", axes.rect, axes.data_at, handle=self._setting())
+        return [*super().regions(), setting]
+
+    def _setting(self) -> tuple[float, float]:
+        """Where the run's own setting is on the page, or the nearest point of the map."""
+        racer, axes = self.result.chosen, self.map_axes
+        assert racer and racer.run
+        values = [racer.run.values()[axis.key] for axis in self.result.axes]
+        if len(values) == 1:
+            values.append(
+                self.losses.value(np.inf if racer.path.diverged else racer.path.losses[-1])
+            )
+        rect = axes.rect
+        x, y = np.clip(
+            axes.place(*values), (rect.left(), rect.top()), (rect.right(), rect.bottom())
+        )
+        return float(x), float(y)
+
+    def _colours(self, sketch: Sketch, loss: Array) -> Array:
+        colours = _ramp(self.losses.scale.share(self.losses.value(loss)))
+        colours[loss > self.losses.first] = rgba(neutral(sketch.theme))
+        colours[np.isinf(loss)] = 0
+        return colours
+
+    def _paint_curve(self, sketch: Sketch, settings: Array, loss: Array) -> None:
+        axes, racer = self.map_axes, self.result.chosen
+        assert racer
+        ground = np.where(
+            (loss > self.losses.first)[:, None],
+            rgba(neutral(sketch.theme)),
+            rgba(sketch.theme.paper),
+        )
+        ground[np.isinf(loss)] = 0
+        paint_cells(sketch, axes.rect, np.array([ground, ground]))
+        with sketch.within(axes.rect):
+            values = np.where(np.isinf(loss), np.nan, self.losses.value(loss))
+            sketch.run_line(axes.place(settings, values), racer.colour)
+
+    def _paint_boundary(self, sketch: Sketch) -> None:
+        boundary, axes = self.result.boundary, self.map_axes
+        if boundary is None:
+            return
+        if len(boundary) == 1:
+            points = axes.place(boundary[0].repeat(2), np.array([axes.y.low, axes.y.high]))
+        else:
+            points = axes.place(*boundary)
+        with sketch.within(axes.rect):
+            sketch.line(points, sketch.theme.paper, 4)
+            sketch.line(points, sketch.theme.ink, 1.6, DASH)
+
+    def _paint_ramp(self, sketch: Sketch) -> None:
+        theme, plot, scale = sketch.theme, self.map_axes.rect, self.losses.scale
+        bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), scale, scale)
+        sketch.image(bar.rect, image_of(_ramp(np.linspace(1, 0, 64)[:, None])), smooth=True)
+        for value, label in scale.ticks(plot.height() / 50):
+            x, y = bar.rect.right(), float(bar.to_y(value))
+            sketch.rule(x, y, x + 3, y, theme.rule)
+            sketch.text(x + 5, y, label, theme.muted, size=SMALL, room=KEY_WIDTH - 16)
+
+    def _paint_key(self, sketch: Sketch) -> None:
+        theme, plot = sketch.theme, self.map_axes.rect
+        x, y, right = plot.left(), plot.top() - 12, plot.right()
+        if len(self.result.axes) == 2:
+            right += KEY_WIDTH - 6
+            right -= sketch.text(right, y, self.losses.name, size=SMALL, align="right") + 8
+        for name, colour in (("unstable", neutral(theme)), ("diverged", None)):
+            if x + 66 < right:
+                paint_swatch(sketch, x, y, colour)
+                x += SWATCH + 17 + sketch.text(x + SWATCH + 5, y, name, size=SMALL)
+        if self.result.boundary is not None and x + 55 < right:
+            sketch.line(np.array([[x, y], [x + 20, y]]), theme.ink, 1.6, DASH)
+            long = right - x > 140
+            sketch.text(x + 26, y, "theory's boundary" if long else "theory", size=SMALL)
+
+
+def _scale(axis: Axis) -> Scale:
+    return Scale(axis.low, axis.high, axis.log, axis.parameter.whole)
+
+
+def _ramp(shares: Array) -> Array:
+    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgba(colour) for colour in RAMP]).T
+    return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=-1)

@@ -1,0 +1,118 @@
+"""Loads plug-in files off the GUI thread, and again whenever one is saved."""
+
+import ctypes
+import gc
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QFileSystemWatcher, QObject, QTimer, pyqtSignal
+
+from ravine.app.jobs import Job
+from ravine.core.progress import Report
+
+QUIET = 120  # milliseconds between a change and the reload, since an editor saves in several steps
+
+
+class PluginWatcher(QObject):
+    loaded = pyqtSignal()  # the catalog has changed; `names` holds the file's optimizers
+    failed = pyqtSignal(str)  # the catalog is as it was
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.names: list[str] = []
+        self.job = Job(self)
+        self._stamps: dict[Path, object] = {}  # of each file, when it was last read
+        self._waiting: list[Path] = []
+        self._files = QFileSystemWatcher(self)
+        self._quiet = QTimer(self)
+        self._quiet.setSingleShot(True)
+        self._files.fileChanged.connect(self._wait_for_quiet)
+        self._files.directoryChanged.connect(self._wait_for_quiet)
+        self._quiet.timeout.connect(self._reload_changed)
+        self.job.finished.connect(self._install)
+        self.job.failed.connect(self._fail)
+
+    def load(self, path: Path) -> None:
+        """Load a file and watch it, even if it fails: the next save may mend it."""
+        path = path.expanduser().resolve()
+        self._stamps.setdefault(path, None)
+        if path not in self._waiting:
+            self._waiting.append(path)
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self.job.busy or not self._waiting:
+            return
+        path = self._waiting.pop(0)
+        self._stamps[path] = _stamp(path)
+        self._watch(path)
+
+        def work(report: Report) -> object:
+            from ravine.core.plugins import prepare, read_source
+
+            with _smooth_imports(b"torch" in read_source(path)):
+                return path, prepare(path)
+
+        self.job.start(work)
+
+    def _install(self, prepared: Any) -> None:
+        from ravine.core.plugins import install
+
+        self.names = install(*prepared)
+        self.loaded.emit()
+        self._start_next()
+
+    def _fail(self, problem: str) -> None:
+        self.failed.emit(problem)
+        self._start_next()
+
+    def _watch(self, path: Path) -> None:
+        """The folder too: an editor that replaces the file ends the watch on the file itself."""
+        watched = {*self._files.files(), *self._files.directories()}
+        for place in (path, path.parent):
+            if str(place) not in watched and place.exists():
+                self._files.addPath(str(place))
+
+    def _wait_for_quiet(self) -> None:
+        if not self._quiet.isActive():
+            self._quiet.start(QUIET)
+
+    def _reload_changed(self) -> None:
+        for path, stamp in list(self._stamps.items()):
+            if _stamp(path) not in (None, stamp):
+                self.load(path)
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@contextmanager
+def _smooth_imports(of_torch: bool) -> Iterator[None]:
+    """Even on a worker thread, importing torch stops the window for a third of a second at a time.
+
+    Python holds its lock while it opens a library, and while it collects garbage.
+    """
+    if not of_torch or "torch._dynamo" in sys.modules:  # the last part that torch.optim loads
+        yield
+        return
+    if os.name == "posix" and (spec := importlib.util.find_spec("torch")) and spec.origin:
+        dlopen = ctypes.CDLL(None).dlopen  # a call through ctypes lets go of the lock
+        for name, mode in (("libtorch_global_deps.*", os.RTLD_GLOBAL), ("libtorch.*", 0)):
+            for library in (Path(spec.origin).parent / "lib").glob(name):
+                dlopen(bytes(library), mode | os.RTLD_NOW)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # torch's objects stay for good, and no later collection should visit them
+        gc.enable()

@@ -1,0 +1,35 @@
+"""The maps of the Landscape tab."""
+
+from collections.abc import Hashable
+
+from ravine.app.figures.basins import BasinsFigure
+from ravine.app.figures.stability import StabilityFigure
+from ravine.app.views import View
+from ravine.core.maps import Basins, Stability, basins, stability
+from ravine.core.scene import Scene
+
+
+def _inputs(scene: Scene) -> Hashable:
+    return scene.landscape, scene.maps
+
+
+VIEWS = (
+    View(
+        "basins",
+        "Basins",
+        "Which minimum the chosen run reaches from every start.",
+        _inputs,
+        basins,
+        BasinsFigure,
+        Basins.rows,
+    ),
+    View(
+        "stability",
+        "Stability",
+        "The chosen run's final loss for every lr and momentum.",
+        _inputs,
+        stability,
+        StabilityFigure,
+        Stability.rows,
+    ),
+)

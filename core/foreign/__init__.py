@@ -1,0 +1,1 @@
+"""Optimizers that other people wrote, made to behave like ours."""

@@ -1,0 +1,119 @@
+"""What the adapters share: a class made at run time, and faults that name their line."""
+
+import copyreg
+import inspect
+import traceback
+import types
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from ravine.core.course import Course
+from ravine.core.elementwise import T
+from ravine.core.errors import BadInput
+from ravine.core.foreign.settings import Setting, arguments
+from ravine.core.parameters import check_fields
+from ravine.core.rule import Halt, Optimizer, Step
+
+
+class MadeAtRunTime(type):
+    """No module holds such a class, so it is pickled as the call that makes it again."""
+
+    recipe: tuple[Any, ...]
+
+
+copyreg.pickle(MadeAtRunTime, lambda kind: kind.recipe)
+
+
+class Foreign(Optimizer):
+    original: ClassVar[type]
+    file: ClassVar[str]  # where faults are looked for first
+    settings: ClassVar[Sequence[Setting]]
+    step_cost: ClassVar[int] = 1  # how slow one step is, beside one of plain numpy
+    takes_arrays = False  # it may, but batch.py has to see it first
+
+    def arguments(self, **changes: Any) -> dict[str, Any]:
+        return arguments(self.settings, vars(self) | changes)
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Numbers that get out of hand are a result; any other exception is the class's fault."""
+        try:
+            yield
+        except (ArithmeticError, BadInput, Halt):
+            raise
+        except Exception as error:
+            if "LinAlgError" in type(error).__name__:
+                raise Halt("singular matrix") from error
+            if isinstance(error, ValueError) and str(error).startswith(MATH_ERRORS):
+                raise FloatingPointError from error
+            raise fault(error, self.file, self.name) from error
+
+    def cannot_be_scheduled(self) -> BadInput:
+        return BadInput(f"{self.name} keeps no lr that a schedule or warm-up could change")
+
+
+MATH_ERRORS = ("math domain", "expected a nonnegative", "expected a positive")
+
+
+class Extension(Foreign):
+    """Stands in front of a user's subclass of ours, which does the work itself."""
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        with self.guarded():
+            super().__post_init__()
+
+    def update(self, params: MutableMapping[Any, Any], grads: Mapping[Any, Any]) -> None:
+        with self.guarded():
+            super().update(params, grads)
+
+    def walk(self, course: Course, x: T, y: T) -> Iterator[Step]:
+        with self.guarded():
+            for step in super().walk(course, x, y):
+                if isinstance(step[0], complex) or isinstance(step[1], complex):
+                    raise FloatingPointError  # a float's root of a negative; an array's is NaN
+                yield step
+
+
+def make_kind(
+    name: str, bases: tuple[type, ...], original: type, settings: Sequence[Setting], **body: Any
+) -> Any:
+    """An optimizer class whose fields are these settings."""
+    body |= {setting.key: setting.default for setting in settings}
+    body |= {
+        "__annotations__": {s.key: Annotated[Any, s.parameter] for s in settings},
+        "__doc__": original.__doc__ or f"{name}, from a plug-in.",
+        "__module__": __name__,
+        "original": original,
+        "settings": tuple(settings),
+    }
+    body.setdefault("lr", 1.0)  # without an lr of its own, it holds a schedule's factor
+    body.setdefault("file", "")
+    keywords = {"metaclass": MadeAtRunTime}
+    return dataclass(kw_only=True)(types.new_class(name, bases, keywords, lambda n: n.update(body)))
+
+
+def rescaled(current: Any, old: Any, new: Any) -> Any:
+    """A class's lr once a schedule goes from old to new. It keeps any change of its own."""
+    return new if current is old or not old else current * new / old
+
+
+def fault(error: BaseException, file: str, who: str = "") -> BadInput:
+    """What went wrong in someone's code, with its file and line."""
+    places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+    problem = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or file, error.lineno))
+        problem = f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, NameError) and error.name == "np":
+        problem, who = "add `import numpy as np` at the top of the file", ""
+    ours = str(Path(inspect.getfile(Optimizer)).parent)
+    theirs = [p for p in places if not p[0].startswith((ours, "<")) and "contextlib" not in p[0]]
+    where = Path(file).name
+    if found := [place for place in places if place[0] == file] or theirs:
+        where = Path(found[-1][0]).name + (f", line {found[-1][1]}" if found[-1][1] else "")
+    problem = problem.partition("\n")[0][:400]
+    return BadInput(f"{where}: {problem}".removeprefix(": ") + (f" (in {who})" if who else ""))
