@@ -9,7 +9,7 @@ from ravine.core.elementwise import Array
 from ravine.core.propagation import BATCH_NORM_EPS, OVERFLOW, Stack
 
 # The standard normal, as points with weights. None is 0, where ReLU's two cases meet.
-POINTS = np.linspace(-6, 6, 1200)
+POINTS = np.linspace(-6, 6, 600)
 WEIGHTS = np.exp(-(POINTS**2) / 2) / np.exp(-(POINTS**2) / 2).sum()
 
 
@@ -17,22 +17,28 @@ WEIGHTS = np.exp(-(POINTS**2) / 2) / np.exp(-(POINTS**2) / 2).sum()
 class Prediction:
     mean: float
     std: float
-    values: Array  # the activation at each of POINTS
+    values: Array  # the activation at POINTS, in order and without the exact zeros
+    below: Array  # the share of all values that lies below each of those
+    nonzero: float
+
+    @classmethod
+    def of(cls, values: Array) -> "Prediction":
+        mean, unit = float(WEIGHTS @ values), float(abs(values).max()) or 1.0
+        std = unit * math.sqrt(WEIGHTS @ np.square((values - mean) / unit))
+        order = np.argsort(values, kind="stable")
+        order = order[values[order] != 0]
+        weights = WEIGHTS[order]
+        return cls(mean, std, values[order], weights.cumsum() - weights / 2, float(weights.sum()))
 
     def shares(self, edges: Array) -> Array:
-        """The share between each pair of edges, without the exact zeros."""
-        order = np.argsort(self.values, kind="stable")
-        order = order[self.values[order] != 0]
-        if not order.size:
+        """The share between each pair of edges."""
+        if not self.nonzero:
             return np.zeros(len(edges) - 1)
-        weights = WEIGHTS[order]
-        below = np.cumsum(weights) - weights / 2
-        cumulative: Array = np.interp(edges, self.values[order], below, 0, weights.sum())
-        cumulative[0], cumulative[-1] = (
-            0,
-            weights.sum(),
-        )  # the outer bins take what rounds onto them
-        return np.diff(cumulative)
+        # A saturated value rounds onto an outer edge, and still belongs inside it.
+        edges = np.append(math.nextafter(edges[0], -math.inf), edges[1:])
+        cumulative: Array = np.interp(edges, self.values, self.below, 0, self.nonzero)
+        cumulative[edges >= self.values[-1]] = self.nonzero
+        return cumulative[1:] - cumulative[:-1]
 
 
 @np.errstate(all="ignore")
@@ -51,9 +57,7 @@ def predict(stack: Stack, x: Array) -> tuple[Prediction, ...]:
             root_q /= math.hypot(root_q, math.sqrt(BATCH_NORM_EPS))
         if not root_q < OVERFLOW:
             break
-        values = stack.nonlinearity.value(root_q * POINTS)
-        mean, unit = float(WEIGHTS @ values), float(abs(values).max()) or 1.0
-        std = unit * math.sqrt(WEIGHTS @ np.square((values - mean) / unit))
-        predictions.append(Prediction(mean, std, values))
-        size, fan_in = std if stack.batch_norm else math.hypot(mean, std), stack.width
+        predictions.append(layer := Prediction.of(stack.nonlinearity.value(root_q * POINTS)))
+        size = layer.std if stack.batch_norm else math.hypot(layer.mean, layer.std)
+        fan_in = stack.width
     return tuple(predictions)

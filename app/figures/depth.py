@@ -17,6 +17,7 @@ from ravine.core.elementwise import Array
 from ravine.core.survey import Finding, Survey
 from ravine.core.verdicts import judge_activations, judge_gradients
 
+FURTHEST = 1e38  # float32 ends here, and a curve that went on would flatten all the others
 FEW_LAYERS = 20  # each gets a dot
 
 
@@ -66,7 +67,9 @@ class DepthFigure(Figure[Survey]):
             sketch.paragraph(self.rect, NO_ROWS, centred=True)
             return
         dashed = "  ·  dashed: theory" * self.result.activations.theory
-        paint_caption(sketch, self.rect, self.result.describe() + dashed)
+        lost = not all(_drawable(stds).all() for panel in self.panels[:2] for stds in panel.curves)
+        crosses = "  ·  ×: zero, or beyond float32" * lost
+        paint_caption(sketch, self.rect, self.result.describe() + dashed + crosses)
         self.legend.paint(sketch)
         for panel in self.panels:
             rect = panel.axes.rect
@@ -89,12 +92,15 @@ class DepthFigure(Figure[Survey]):
     def _paint_curve(
         self, sketch: Sketch, panel: _Panel, values: Array, colour: int, position: float
     ) -> None:
-        """It ends with a cross where its values overflow, or reach zero on a log axis."""
+        """It ends with a cross where its values leave the axis."""
         points = _points(panel.axes, values)[:: -1 if panel.backward else 1]
         lost = np.flatnonzero(~np.isfinite(points[:, 1]))
         count = int(lost[0]) if lost.size else len(points)
         if not count:
-            sketch.cross(points[0, 0], panel.axes.rect.bottom(), sketch.theme.run(colour))
+            rect, huge = panel.axes.rect, values[-1 if panel.backward else 0] > 1
+            sketch.cross(
+                points[0, 0], rect.top() if huge else rect.bottom(), sketch.theme.run(colour)
+            )
             return
         so_far = up_to(points[:count], position - 1)
         sketch.run_line(so_far, colour)
@@ -116,13 +122,18 @@ def _entry(finding: Finding) -> Entry:
 def _log_scale(curves: list[Array]) -> Scale:
     """At least a decade, so that a level line looks level."""
     values = np.concatenate([[math.nan], *curves])
-    drawn = values[np.isfinite(values) & (values > 0)].tolist() or [1.0]
-    low, high = max(min(drawn), 1e-305), max(*drawn, 1e-305)
+    drawn = values[_drawable(values)].tolist() or [1.0]
+    low, high = min(drawn), max(drawn)
     spare = max(1, math.sqrt(10 * low / high))
     return Scale.around(low / spare, high * spare, log=True)
 
 
+def _drawable(stds: Array) -> Array:
+    fits: Array = (stds > 1 / FURTHEST) & (stds < FURTHEST)
+    return fits
+
+
 def _points(axes: Axes, values: Array) -> Array:
     """NaN where a value has no place on the axes."""
-    drawable = np.isfinite(values) & (values >= axes.y.low)
-    return axes.place(np.arange(1, len(values) + 1), np.where(drawable, values, math.nan))
+    shown = np.where(_drawable(values), values, math.nan) if axes.y.log else values
+    return axes.place(np.arange(1, len(values) + 1), shown)

@@ -26,7 +26,7 @@ class GalleryFigure(PortraitFigure):
         portrait, body = self.result, self.body
         assert isinstance(portrait.picture, Gallery)
         self.gallery, self.length = portrait.picture, portrait.components
-        upper = body.adjusted(0, 0, 0, -0.4 * body.height())
+        upper = body.adjusted(0, 0, 0, -0.39 * body.height())
         lower = body.adjusted(0, upper.height() + 12, 0, 0)
         count = 1 + (self.gallery.after is not None) + 2 * (self.gallery.eigen is not None)
         self.panels = grid_of(upper, 1, count, GAP)
@@ -76,7 +76,7 @@ def _signed(sketch: Sketch, images: Array) -> Array:
     peaks = abs(images).max(axis=(1, 2, 3), keepdims=True)
     levels: Array = images / np.where(peaks > 0, peaks, 1)
     if images.shape[3] == 3:
-        return 127.5 * (1 + levels)
+        return np.asarray(127.5 * (1 + levels))
     theme = sketch.theme
     below, zero, above = (
         np.array(QColor(colour).getRgb()[:3], np.float32)

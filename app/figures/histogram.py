@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from PyQt6.QtCore import QRectF
 
-from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.axes import Scale
 from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.theme import SMALL, mix
 from ravine.core.elementwise import Array
@@ -33,40 +34,32 @@ class HistogramAxes:
         bins = Bins.covering(*(span or span_of(histograms)), MOST_BARS)
         if bins.count < 8:  # all the values are equal, and one bar should not fill the plot
             bins = Bins(bins.power, bins.first - 12, bins.count + 24)
-        peaks = [peak for histogram in histograms if (peak := histogram.on(bins).max())] or [1.0]
+        peaks = [peak for histogram in histograms if (peak := _shares(histogram, bins).max())] or [
+            1.0
+        ]
         return cls(bins, 1.08 * float(min(max(peaks), TOWERING * min(peaks))), powers)
 
     def paint_frame(self, sketch: Sketch, rect: QRectF, *, y_ticks: bool = False) -> None:
         """The baseline and its ticks, which need 16 units below `rect`; y ticks need 30 beside."""
-        theme, edges = sketch.theme, self.bins.edges
-        low, high = float(edges[0]), float(edges[-1])
-        if self.powers:
-            low, high = (10.0 ** min(max(end, -307), 307) for end in (low, high))
-        axes = Axes(
-            rect,
-            Scale(low, max(high, low * 10) if self.powers else high, self.powers),
-            Scale(0, self.top),
-        )
-        sketch.rule(rect.left(), rect.bottom(), rect.right(), rect.bottom(), theme.rule)
-        ticks = axes.x.ticks(rect.width() / 42)
-        crowded = max((len(label) for _, label in ticks), default=0) * 7 * len(ticks) > rect.width()
-        for value, label in ticks[:: 1 + crowded]:
-            x = float(axes.to_x(value))
-            sketch.rule(x, rect.bottom(), x, rect.bottom() + 3, theme.rule)
-            sketch.text(x, rect.bottom() + 10, label, theme.muted, size=SMALL, align="centre")
-        for value, _ in axes.y.ticks(3 if rect.height() < 70 else 4)[1:][-1:]:
-            y = float(axes.to_y(value))
-            sketch.rule(rect.left(), y, rect.right(), y, theme.faint)
-            if y_ticks:
-                label = f"{format_number(100 * value)}%"
-                sketch.text(rect.left() - 7, y, label, theme.muted, size=SMALL, align="right")
+        theme, bottom = sketch.theme, rect.bottom()
+        sketch.rule(rect.left(), bottom, rect.right(), bottom, theme.rule)
+        for share, label in _ticks(self.bins, self.powers, round(rect.width())):
+            x = rect.left() + share * rect.width()
+            sketch.rule(x, bottom, x, bottom + 3, theme.rule)
+            sketch.text(x, bottom + 10, label, theme.muted, size=SMALL, align="centre")
+        level = _round_level(self.top)
+        y = bottom - level / self.top * rect.height()
+        sketch.rule(rect.left(), y, rect.right(), y, theme.faint)
+        if y_ticks:
+            label = f"{format_number(100 * level)}%"
+            sketch.text(rect.left() - 7, y, label, theme.muted, size=SMALL, align="right")
 
     def paint_bars(
         self, sketch: Sketch, rect: QRectF, histogram: Histogram, colour: Colour, grown: float = 1
     ) -> list[str]:
         """Returns what the picture alone does not say, for `paint_notes`."""
-        shares = histogram.on(self.bins)
-        x = np.linspace(rect.left(), rect.right(), self.bins.count + 1)
+        shares = _shares(histogram, self.bins)
+        x = self._across(rect)
         # A rare value still gets a sliver, so that tails can be seen.
         heights = np.maximum(self._heights(rect, shares), 0.8 * (shares > 0)) * grown
         y = np.concatenate([[0], heights.repeat(2), [0]])
@@ -89,7 +82,7 @@ class HistogramAxes:
 
     def paint_curve(self, sketch: Sketch, rect: QRectF, shares: Array, colour: Colour) -> None:
         """A line through the share that is expected in each of `bins`."""
-        x = np.linspace(rect.left(), rect.right(), 2 * self.bins.count + 1)[1::2]
+        x = self._across(rect)[1:] - rect.width() / self.bins.count / 2
         points = np.column_stack([x, rect.bottom() - self._heights(rect, shares)])
         seen = np.flatnonzero(shares > self.top / 400)
         if seen.size:
@@ -97,14 +90,40 @@ class HistogramAxes:
 
     def free_place(self, histogram: Histogram) -> float:
         """Where the bars leave the most room for notes."""
-        shares = histogram.on(self.bins)
+        shares = _shares(histogram, self.bins)
         half, quarter = len(shares) // 2, len(shares) // 4
         parts = {1.0: shares[half:], 0.0: shares[:half], 0.5: shares[quarter:-quarter]}
         return min(parts, key=lambda place: max(parts[place].max(), self.top / 3))
 
+    def _across(self, rect: QRectF) -> Array:
+        return rect.left() + np.arange(self.bins.count + 1) * (rect.width() / self.bins.count)
+
     def _heights(self, rect: QRectF, shares: Array) -> Array:
         heights: Array = np.minimum(shares / self.top, 1) * rect.height()
         return heights
+
+
+@lru_cache(maxsize=64)
+def _ticks(bins: Bins, powers: bool, width: int) -> list[tuple[float, str]]:
+    """How far along the axis each lies, and its label."""
+    low, high = bins.edges[[0, -1]].tolist()
+    if powers:
+        low = min(max(low, -307), 306)
+        low, high = 10.0**low, 10.0 ** min(max(high, low + 0.01), 307)
+    scale = Scale(low, high, powers)
+    ticks = scale.ticks(width / 42)
+    crowded = max((len(label) for _, label in ticks), default=0) * 7 * len(ticks) > width
+    return [(float(scale.share(value)), label) for value, label in ticks[:: 1 + crowded]]
+
+
+@lru_cache(maxsize=64)
+def _round_level(top: float) -> float:
+    return Scale(0, top).ticks(3)[-1][0]
+
+
+@lru_cache(maxsize=64)
+def _shares(histogram: Histogram, bins: Bins) -> Array:
+    return histogram.on(bins)
 
 
 def percent(share: float) -> str:

@@ -54,10 +54,11 @@ class ActivationsFigure(Figure[Survey]):
         body = self.rect.adjusted(0, 42, 0, 0)
         body.setHeight(min(body.height(), TALLEST * len(findings)))
         self.roomy = body.height() >= ROOMY * len(findings)
-        self.gutter = 0 if self.roomy else min(190, body.width() / 4)
+        longest = max((text_width(f.row.title, SMALL, True) for f in findings), default=0)
+        self.gutter = 0 if self.roomy else min(max(longest, 80) + 18, body.width() / 4)
         across = body.adjusted(self.gutter + 36, 0, -8, 0)
         count = min(self.length, max(2, int((across.width() + GAP) // NARROWEST)))
-        self.columns = np.linspace(0, self.length - 1, count).round().astype(int).tolist()
+        self.turns = np.linspace(0, self.length - 1, count).round().astype(int).tolist()
         self.bands = []
         rects = grid_of(body, max(1, len(findings)), 1)
         for finding, rect, span in zip(findings, rects, self._spans(), strict=False):
@@ -80,34 +81,31 @@ class ActivationsFigure(Figure[Survey]):
                 for column, plot in enumerate(band.plots):
                     band.axes.paint_frame(sketch, plot, y_ticks=column == 0)
 
+    def settled(self, position: float) -> int:
+        return sum(turn < int(position) for turn in self.turns) if self.bands else 0
+
+    def paint_stretch(self, sketch: Sketch, index: int) -> None:
+        self._paint_column(sketch, index, self.turns[index], 1)
+
     def paint(self, sketch: Sketch, position: float) -> None:
+        """Layers that have no column of their own show in the next, as playback passes them."""
         if not self.bands:
             return
-        right, top = self.rect.right(), self.rect.top()
-        paint_counter(sketch, right, top + 8, self.unit, math.ceil(position), self.length)
-        for column, (index, grown) in enumerate(self.showing(position)):
-            x, colour = (
-                self.bands[0].plots[column].center().x(),
-                None if grown else sketch.theme.muted,
-            )
-            sketch.text(x, top + 31, f"layer {index + 1}", colour, bold=True, align="centre")
-            for band in self.bands if grown else ():
-                self._paint_cell(sketch, band, band.plots[column], index, grown)
+        right, top, now = self.rect.right(), self.rect.top(), math.ceil(position)
+        paint_counter(sketch, right, top + 8, self.unit, now, self.length)
+        for index in range(self.settled(position), len(self.turns)):
+            begins = self.turns[index - 1] + 1 if index else 0
+            grown = min(max(position - begins, 0), 1)
+            self._paint_column(sketch, index, now - 1 if grown else self.turns[index], grown)
 
-    def showing(self, position: float) -> list[tuple[int, float]]:
-        """Each column's layer, and how far its bars have grown.
-
-        The layers that have no column of their own show in the next one, as playback passes them.
-        """
-        order = -1 if self.backward else 1
-        travel = range(self.length)[::order]  # and, being its own inverse, each layer's turn
-        shown, passed = [], -1
-        for goal in (travel[index] for index in self.columns[::order]):
-            reached = min(math.ceil(position) - 1, goal)
-            grown = min(max(position - passed - 1, 0), 1)
-            shown.append((travel[reached if grown else goal], grown))
-            passed = goal
-        return shown[::order]
+    def _paint_column(self, sketch: Sketch, index: int, turn: int, grown: float) -> None:
+        """`index` counts columns and `turn` layers, both from where the signal starts."""
+        column, layer = (-1 - index, self.length - 1 - turn) if self.backward else (index, turn)
+        x, y = self.bands[0].plots[column].center().x(), self.rect.top() + 31
+        colour = sketch.theme.ink if grown else sketch.theme.muted
+        sketch.text(x, y, f"layer {layer + 1}", colour, bold=True, align="centre")
+        for band in self.bands if grown else ():
+            self._paint_cell(sketch, band, band.plots[column], layer, grown)
 
     def _caption(self) -> str:
         section = self.result.activations
@@ -116,8 +114,8 @@ class ActivationsFigure(Figure[Survey]):
             parts.append("sizes of the gradient, on a log axis")
         elif section.theory:
             parts.append("line: theory")
-        if len(self.columns) < self.length:
-            parts.append(f"{len(self.columns)} layers shown")
+        if len(self.turns) < self.length:
+            parts.append(f"{len(self.turns)} layers shown")
         if section.axes == "own":
             parts.append("each on its own axes")
         return "  ·  ".join(parts)
@@ -153,7 +151,7 @@ class ActivationsFigure(Figure[Survey]):
             x += sketch.text(x, y, verdict.word, colour, bold=True) + 7
             sketch.text(x, y, verdict.reason, theme.muted, room=rect.right() - x)
         else:
-            sketch.text(x, y, row.title, size=SMALL, bold=True, room=self.gutter + 5)
+            sketch.text(x, y, row.title, size=SMALL, bold=True, room=self.gutter - 15)
             sketch.text(x, y + 14, verdict.word, colour, size=SMALL, room=self.gutter - 15)
 
     def _paint_cell(

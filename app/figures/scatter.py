@@ -29,17 +29,21 @@ class ScatterFigure(PortraitFigure):
         assert isinstance(portrait.picture, Scatter)
         self.stages, labels = portrait.picture.stages, portrait.picture.labels
         self.length = len(self.stages) - 1
-        upper = body.adjusted(0, 0, 0, -min(0.3 * body.height(), 190))
-        self.panels = grid_of(upper, 1, 2 if self.length else 1, GAP)
+        if self.length:
+            main = body.adjusted(0, 0, 0, -min(0.3 * body.height(), 190))
+            rest = body.adjusted(0, main.height() + 8, 0, 0)
+        else:
+            main = body.adjusted(0, 0, -0.32 * body.width(), 0)
+            rest = body.adjusted(main.width() + GAP + 8, 0, 0, 0)
+        self.panels = grid_of(main, 1, 2 if self.length else 1, GAP)
         if portrait.explained is not None:
-            self.variance = VariancePanel(
-                portrait.explained, body.adjusted(0, upper.height(), 0, 0)
-            )
-        self.groups, self.names = labels, list(portrait.classes)
+            self.variance = VariancePanel(portrait.explained, rest)
+        self.groups, self.names, self.key = labels, list(portrait.classes), portrait.label_name
         if not portrait.classes:
             low, high = float(labels.min()), float(labels.max())
             self.groups = ((labels - low) / (high - low or 1) * (SHADES - 1)).round()
-            self.names = [format_number(low, 3), *[""] * (SHADES - 2), format_number(high, 3)]
+            self.names = [*[""] * (SHADES - 1), format_number(high, 3)]
+            self.key = f"{portrait.label_name} from {format_number(low, 3)}"
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         super().paint_backdrop(sketch)
@@ -78,7 +82,7 @@ class ScatterFigure(PortraitFigure):
         aside = f"the first {shown:,} training rows" if shown < train else "training rows"
         end = self.rect.right() - 70
         end -= sketch.text(self.rect.right(), y, aside, theme.muted, size=SMALL, align="right")
-        x += sketch.text(x, y, self.result.label_name, theme.muted, room=160) + 14
+        x += sketch.text(x, y, self.key, theme.muted, room=220) + 14
         for group, name in enumerate(self.names):
             if x + min(text_width(name), 140) > end:
                 sketch.text(x, y, f"+ {len(self.names) - group:,} more", theme.muted, size=SMALL)

@@ -21,8 +21,8 @@ from ravine.core.network.sources import read
 from ravine.core.progress import Report, share, silent
 
 MOST_POINTS = 1000
-MOST_IMAGES = 20
-MOST_EIGEN_IMAGES = 24
+MOST_IMAGES = 30
+MOST_EIGEN_IMAGES = 30
 LONGEST_SIDE = 64  # pixels; larger images are shown thinned out
 USUAL_SHARE = 0.9  # of the variance, held by the components that are shown unless told otherwise
 
