@@ -37,6 +37,7 @@ class Catalog(Generic[N]):
         otherwise: Callable[[str], type[N]] | None = None,
     ) -> None:
         self.what = what
+        self.advice = ""  # for the message about an unknown name
         self._kinds = {fold(kind.name): kind for kind in kinds}
         self._otherwise = otherwise
 
@@ -64,7 +65,7 @@ class Catalog(Generic[N]):
             return self._kinds[fold(name)]
         if self._otherwise:
             return self._otherwise(name)
-        raise unknown(self.what, name, self.names)
+        raise unknown(self.what, name, self.names, self.advice)
 
     @property
     def names(self) -> list[str]:

@@ -40,9 +40,21 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     return spellings[close[0]] if close else None
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:
+def unknown(what: str, name: object, known: Iterable[str], advice: str = "") -> BadInput:
     """The error for a name that is not among `known`, with the likeliest meaning."""
     options = list(known)
     guess = nearest(str(name), options)
     hint = f" Did you mean '{guess}'?" if guess else ""
+    hint += f" {advice}" if advice else ""
     return BadInput(f"unknown {what} {quoted(name)}.{hint} Allowed: {', '.join(options)}.")
+
+
+def explain(error: BaseException) -> str:
+    """One plain line for any failure."""
+    if isinstance(error, BadInput):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,6 +1,7 @@
 """The landscape section of a scene."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Self
 
@@ -12,10 +13,11 @@ from ravine.core.parameters import Flag, Number, Numbers, Seed, Text
 from ravine.core.rates import suggest_rate
 from ravine.core.runs import MOST_RUNS, Run, with_colours
 from ravine.core.section import Section, Tables
-from ravine.core.surface_base import Bounds, Surface
+from ravine.core.surface_base import Bounds, Point, Surface
 from ravine.core.surfaces import SURFACES, Ravine
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
+CAMERA = ("azimuth", "elevation", "zoom")
 NARROWEST = 1e-9  # of the view's distance from the origin; past it, floats blur the picture
 SURFACE = Part("The loss, as a function of two weights x and y.", SURFACES)
 
@@ -39,6 +41,7 @@ class Landscape(Section):
     gradient_field: Annotated[
         bool, Flag("Draws arrows that point downhill, against the gradient.", folded=True)
     ] = False
+    inspect: Annotated[bool, Flag("Explains each step of the chosen run, with arrows.")] = False
     azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -25.0
     elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 38.0
     zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
@@ -89,7 +92,9 @@ class Landscape(Section):
 
     def suggested_lr(self, run: Run) -> float:
         f = self.surface.build()
-        return suggest_rate(f, run.optimizer, f.start, f.bounds)
+        if f.name in SURFACES:
+            return suggest_rate(f, run.optimizer, f.start, f.bounds)
+        return suggest_rate(f, run.optimizer, self.start, self.bounds)
 
     def on_surface(self, name: str) -> Self:
         """The same race on another surface, with a start, a view and rates that suit it.
@@ -105,6 +110,52 @@ class Landscape(Section):
                 ratio = lr / max(other.values()["lr"] for other in kin)
                 runs[index] = run.edit(lr=float(f"{ratio * moved.suggested_lr(run):.3g}"))
         return moved.edit(runs=runs)
+
+    def at_home(self) -> Self:
+        """The same, with no pan, zoom or orbit."""
+        camera = {key: getattr(Landscape, key) for key in CAMERA}
+        return replace(self, bounds=self.surface.kind.bounds, **camera)
+
+    def panned(self, dx: float, dy: float, growth: float) -> dict[str, Any]:
+        """The edit that shifts the bounds' centre and multiplies their size."""
+        left, right, bottom, top = self.bounds
+        x, y = (left + right) / 2 + dx, (bottom + top) / 2 + dy
+        wide, tall = growth * (right - left) / 2, growth * (top - bottom) / 2
+        return {"bounds": (x - wide, x + wide, y - tall, y + tall)}
+
+    def orbited(self, turn: float, tilt: float, growth: float) -> dict[str, Any]:
+        """The edit for a drag or a scroll in the 3D view; a scroll does not turn it."""
+        if abs(growth - 1) > 1e-6:
+            return {"zoom": min(max(self.zoom / growth, 0.4), 6)}
+        azimuth = (self.azimuth + turn + 180) % 360 - 180
+        return {"azimuth": azimuth, "elevation": min(max(self.elevation + tilt, 5), 90)}
+
+    def rounded(self, point: Point) -> Point:
+        """A point from the pointer, with no more digits than a pixel can mean."""
+        digits = 3 - math.floor(math.log10(self.bounds[1] - self.bounds[0]))
+        return round(point[0], digits), round(point[1], digits)
+
+    def turned_to(self, rotation: float) -> dict[str, Any]:
+        """The edit that turns a bowl and the start with it, so that only the axes differ."""
+        turn = math.radians(rotation - self.values()["rotation"])
+        start = complex(*self.start) * complex(math.cos(turn), math.sin(turn))
+        return {"rotation": rotation, "start": (round(start.real, 10), round(start.imag, 10))}
+
+    def with_formula(self, text: str) -> Self:
+        """The same view of a typed formula. Rates that nobody has set by hand follow it."""
+        typed = self.edit(surface=text)
+        runs = [
+            run.edit(lr=typed.suggested_lr(run))
+            if run.optimizer.kind.takes_arrays and run.values()["lr"] in self._suggestions(run)
+            else run
+            for run in self.runs
+        ]
+        return typed.edit(runs=runs)
+
+    def _suggestions(self, run: Run) -> Iterator[float]:
+        f = self.surface.build()
+        yield suggest_rate(f, run.optimizer, f.start, f.bounds)
+        yield self.suggested_lr(run)
 
     def _contest(self) -> object:
         runs = [(run.optimizer, run.schedule, run.warmup, run.clip) for run in self.runs]

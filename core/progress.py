@@ -15,7 +15,7 @@ class Cancelled(BaseException):
 class Report(Protocol):
     """Slow work calls this often, with the share done and perhaps a result that can be drawn."""
 
-    def __call__(self, done: float, partial: object = None) -> None: ...
+    def __call__(self, done: float, /, partial: object = None) -> None: ...
 
 
 def silent(done: float, partial: object = None) -> None:

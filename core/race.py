@@ -1,15 +1,19 @@
 """The paths of all the runs of a landscape."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ravine.core.descent import Path, follow
+from ravine.core.inspection import Trace, trace
 from ravine.core.landscape import Landscape
+from ravine.core.notation import format_number
 from ravine.core.progress import Cache, Report, share, silent
 from ravine.core.runs import MOST_RUNS, Run, labels
+from ravine.core.surface_base import Surface
 
 _paths = Cache[Path](MOST_RUNS + 8)
+_traces = Cache[Trace](2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +27,28 @@ class Racer:
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    landscape: Landscape
+    landscape: Landscape  # figures take the start, the steps, the bounds and the camera from it
+    surface: Surface
     racers: tuple[Racer, ...]  # the visible runs
+    caption: str = ""
+    trace: Trace | None = None  # of the chosen run, while it is inspected
+    axis_names: tuple[str, str] = ("x", "y")
+    stride: int = 1  # steps from one point of a path to the next
+    start_moves: bool = True
 
     @property
     def chosen(self) -> Racer | None:
         """The chosen run or, if that is hidden, the first that is not."""
-        runs, index = self.landscape.runs, self.landscape.chosen - 1
-        matches = [racer for racer in self.racers if racer.run is runs[index]]
+        runs = self.landscape.runs[self.landscape.chosen - 1 :][:1]
+        matches = [racer for racer in self.racers if racer.run in runs]
         return next(iter(matches or self.racers), None)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         yield "run", "step", "x", "y", "loss"
         for racer in self.racers:
             points, losses = racer.path.points.tolist(), racer.path.losses.tolist()
-            for step, ((x, y), loss) in enumerate(zip(points, losses, strict=True)):
-                yield racer.label, step, x, y, loss
+            for index, ((x, y), loss) in enumerate(zip(points, losses, strict=True)):
+                yield racer.label, index * self.stride, x, y, loss
 
 
 def race(landscape: Landscape, report: Report = silent) -> Race:
@@ -51,4 +61,19 @@ def race(landscape: Landscape, report: Report = silent) -> Race:
             compute = partial(follow, course, run.optimizer.build(), start, part)
             path = _paths.get((course, run.optimizer, start), compute)
             racers.append(Racer(label, run.describe(), run.colour or 1, path, run))
-    return Race(landscape, tuple(racers))
+    result = Race(landscape, landscape.surface.build(), tuple(racers), _caption(landscape))
+    if landscape.inspect and (chosen := result.chosen) and chosen.run:
+        course, optimizer = landscape.course(chosen.run), chosen.run.optimizer.build()
+        traced = _traces.get(chosen.path, partial(trace, course, optimizer, chosen.path, report))
+        return replace(result, trace=traced)
+    return result
+
+
+def _caption(landscape: Landscape) -> str:
+    surface = landscape.surface
+    formula = surface.kind.formula.rpartition("=")[2].strip()
+    parts = [f"f = {formula}" if 0 < len(formula) <= 60 or "=" in surface.name else surface.name]
+    parts += [f"{key.replace('_', ' ')} {format_number(value)}" for key, value in surface.settings]
+    if landscape.noise:
+        parts.append(f"gradient noise {format_number(landscape.noise)}")
+    return " · ".join([*parts, landscape.tuned] if landscape.tuned else parts)

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from ravine.core.catalog import Chosen, Part
+from ravine.core.errors import BadInput
 from ravine.core.notation import format_number
 from ravine.core.optimizers import OPTIMIZERS, SGD
 from ravine.core.parameters import Flag, Number, Text
@@ -14,6 +16,7 @@ from ravine.core.schedules import Clip, Schedule, Warmup
 from ravine.core.section import Section
 
 MOST_RUNS = 32
+OPTIMIZERS.advice = "If it is your own, load its file: File → Load optimizers, or --plugin FILE."
 
 Colour = Annotated[
     int | None, Number("Its place in the palette.", 1, MOST_RUNS, whole=True, unset="auto")
@@ -31,6 +34,18 @@ class Run(Section):
     clip: Clip = None
     visible: Annotated[bool, Flag("A hidden run is left out of figures and tables.")] = True
     colour: Colour = None
+
+    def rebound(self) -> Self:
+        """This run after its plug-in's reload. Settings left alone follow the new defaults."""
+        old = self.optimizer
+        if old.name not in OPTIMIZERS or OPTIMIZERS[old.name] is old.kind:
+            return self
+        run, defaults = self.edit(optimizer=old.name), dict(Chosen.of(old.kind()).settings)
+        for key, value in old.settings:
+            if key == "lr" or value != defaults[key]:
+                with suppress(BadInput):  # the setting has gone, or no longer takes this value
+                    run = run.edit(**{key: value})
+        return run
 
     def describe(self) -> str:
         """For a legend: the optimizer's settings that are in sight, and any other that was set."""

@@ -1,7 +1,7 @@
 """The scene: the one immutable value that holds all of Ravine's state."""
 
-from dataclasses import dataclass, field
-from typing import Annotated
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Self
 
 from ravine.core.activations import Activations
 from ravine.core.landscape import Landscape
@@ -44,3 +44,11 @@ class Scene(Section):
     data: Annotated[Data, Table("", Data)] = field(default_factory=Data)
     training: Annotated[Training, Table("", Training)] = field(default_factory=Training)
     search: Annotated[Search, Table("", Search)] = field(default_factory=Search)
+
+    def rebound(self) -> Self:
+        """The same scene, with its optimizers' names bound to the classes that have them now."""
+        landscape, training = self.landscape, self.training
+        return self.edit(
+            landscape=replace(landscape, runs=tuple(run.rebound() for run in landscape.runs)),
+            training=replace(training, runs=tuple(run.rebound() for run in training.runs)),
+        )

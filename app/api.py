@@ -1,0 +1,48 @@
+"""Ravine from a script or a notebook. Qt loads only when one of these is called."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ravine.core.progress import Report, silent
+from ravine.core.scene import Scene
+from ravine.core.scene_file import load_scene
+
+Source = Scene | Mapping[str, Any] | str | os.PathLike[str] | None
+
+
+def show(scene: Source = None) -> Scene:
+    """Open the window, and return its scene once it has been closed.
+
+    `scene` is a scene file, an exported figure, a lesson's name, or a dict with a file's keys.
+    """
+    loaded = load_scene(scene)
+    from ravine.app.window.launch import run_window
+
+    return run_window(loaded, scene if isinstance(scene, str | os.PathLike) else None)
+
+
+def render(
+    scene: Source,
+    file: str | os.PathLike[str],
+    *,
+    view: str | None = None,
+    report: Report = silent,
+    **options: Any,
+) -> Path:
+    """Write a figure, as `ravine export` does; `options` are that command's options."""
+    from ravine.app.export.options import Options
+
+    settings, target = Options.read(options), Path(file).expanduser()
+    suffix = settings.check_for(target)
+    loaded = load_scene(scene)
+    loaded = loaded if view is None else loaded.edit(view=view)
+
+    from ravine.app.export.write import export
+    from ravine.app.qt import start_headless
+
+    if suffix not in (".csv", ".toml"):
+        start_headless()
+    export(loaded, target, settings, report=report)
+    return target

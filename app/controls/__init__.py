@@ -1,0 +1,1 @@
+"""Widgets that edit the scene, and the canvas that shows a figure."""

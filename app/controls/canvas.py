@@ -1,0 +1,263 @@
+"""The widget that shows a figure, and turns the pointer's doings into data."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PyQt6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
+
+from ravine.app.figures.figure import Figure, MakeFigure, Raster, Region, fit
+from ravine.app.figures.sketch import Look
+from ravine.app.figures.theme import faded
+from ravine.app.playback import Playback
+from ravine.app.style import current_theme
+
+pg.setConfigOptions(mouseRateLimit=0)  # it would drop the last move of a quick drag
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    """Each signal names a Region of the figure first."""
+
+    pointed = pyqtSignal(str, float, float)  # a click, or a move within a "point" or handle drag
+    panned = pyqtSignal(str, float, float, float)  # the view's shift in x and y, and its growth
+    boxed = pyqtSignal(str, object, object)  # two opposite corners
+    released = pyqtSignal(str)  # the end of any click or drag
+    hovered = pyqtSignal(str, object)  # a point, or None on leaving
+    laid_out = pyqtSignal()
+
+    figure: Figure[Any] | None = None
+    _source: tuple[MakeFigure, object] | None = None
+
+    def __init__(self, playback: Playback | None = None, name: str = "Figure") -> None:
+        super().__init__(background=None)
+        self.setAccessibleName(name)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAcceptDrops(False)  # the window takes them
+        self.setMinimumSize(160, 90)
+        self.magnification = 1.0
+        self._playback = playback
+        self._veiled = False
+        self._note = ""
+        self._raster = Raster()
+        self._areas: list[_Area] = []
+        if playback:
+            playback.moved.connect(self.viewport().update)
+
+    def display(self, make: MakeFigure, result: object) -> None:
+        self._source = make, result
+        self._lay_out()
+
+    def empty(self, note: str = "") -> None:
+        """Show no figure, only a sentence."""
+        self._source, self.figure, self._note = None, None, note
+        self._place_areas([])
+
+    def veil(self, veiled: bool) -> None:
+        """Fade a figure that no longer matches the controls."""
+        if veiled != self._veiled:
+            self._veiled = veiled
+            self.viewport().update()
+
+    def magnify(self, magnification: float) -> None:
+        self.magnification = magnification
+        self._lay_out()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
+        theme, whole = current_theme(), QRectF(self.viewport().rect())
+        if self.figure is None:
+            painter.fillRect(whole, QColor(theme.paper))
+            painter.setPen(QColor(theme.muted))
+            painter.drawText(
+                whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._note
+            )
+            return
+        ratio = self.devicePixelRatioF()
+        size = (whole.size() * ratio + QSizeF(0.49, 0.49)).toSize()
+        position = self._playback.position if self._playback else self.figure.length
+        painter.save()
+        painter.scale(1 / ratio, 1 / ratio)
+        try:
+            self._raster.paint(painter, self.figure, position, size, ratio * self.magnification)
+        finally:
+            painter.restore()
+        if self._veiled:
+            painter.fillRect(whole, faded(theme.paper, 0.55))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._lay_out()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if self.figure is not None and self.figure.look.theme != current_theme():
+            self._lay_out()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # the window has the keys
+
+    def _lay_out(self) -> None:
+        if self._source is not None:
+            page = QSizeF(self.size()) / self.magnification
+            self.figure = fit(*self._source, page, Look(current_theme(), on_screen=True))
+            self._place_areas(self.figure.regions())
+            self.laid_out.emit()
+
+    def _place_areas(self, regions: list[Region]) -> None:
+        # Areas are kept for reuse: one may be in the middle of a drag.
+        self._areas += [_Area(self) for _ in regions[len(self._areas) :]]
+        for index, area in enumerate(self._areas):
+            area.take(regions[index] if index < len(regions) else None)
+        self.viewport().update()
+
+
+class _Area(pg.ViewBox):  # type: ignore[misc]
+    """An unseen view over one Region. Its range is the unit square, so a pan comes as shares."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.canvas = canvas
+        self.region: Region | None = None
+        self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
+        self.setRange(xRange=(0, 1), yRange=(0, 1))
+        self.sigRangeChangedManually.connect(self._report_pan)
+        self.handle = _Handle(self)
+        canvas.addItem(self)
+        canvas.addItem(self.handle)
+
+    def take(self, region: Region | None) -> None:
+        self.region = region
+        self.setVisible(region is not None)
+        self.handle.place()
+        if region is not None:
+            rect, zoom = region.rect, self.canvas.magnification
+            self.setGeometry(QRectF(rect.topLeft() * zoom, rect.size() * zoom))
+            self.setMouseEnabled(region.drag == "pan", region.drag == "pan")
+
+    def data_at(self, position: QPointF) -> tuple[float, float] | None:
+        """Under a point of the canvas; a drag that leaves the area stays on its edge."""
+        if self.region is None:
+            return None
+        rect, point = self.region.rect, position / self.canvas.magnification
+        x = min(max(point.x(), rect.left()), rect.right())
+        return self.region.data_at(x, min(max(point.y(), rect.top()), rect.bottom()))
+
+    def point(self, position: QPointF, *, last: bool) -> None:
+        if self.region is not None:
+            name = self.region.name
+            if (data := self.data_at(position)) is not None:
+                self.canvas.pointed.emit(name, *data)
+            if last:
+                self.canvas.released.emit(name)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == LEFT:
+            event.accept()
+            self.point(event.scenePos(), last=True)
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        region = self.region
+        if region is None or region.drag == "none" or event.button() == Qt.MouseButton.RightButton:
+            return
+        event.accept()
+        if region.drag == "point":
+            self.point(event.scenePos(), last=event.isFinish())
+            return
+        if region.drag == "pan":
+            super().mouseDragEvent(event)
+            grabbing = Qt.CursorShape.ClosedHandCursor
+            self.setCursor(Qt.CursorShape.ArrowCursor if event.isFinish() else grabbing)
+        elif not event.isFinish():
+            self.updateScaleBox(event.buttonDownScenePos(), event.scenePos())
+        else:
+            self.rbScaleBox.hide()
+            corners = [self.data_at(event.buttonDownScenePos()), self.data_at(event.scenePos())]
+            if None not in corners:
+                self.canvas.boxed.emit(region.name, *corners)
+        if event.isFinish():
+            self.canvas.released.emit(region.name)
+
+    def updateScaleBox(self, first: QPointF, second: QPointF) -> None:
+        super().updateScaleBox(self.mapFromScene(first), self.mapFromScene(second))
+        self.rbScaleBox.setPen(pg.mkPen(current_theme().accent))
+        self.rbScaleBox.setBrush(faded(current_theme().accent, 0.15))
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        if self.region is not None and self.region.drag == "pan":
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def hoverEvent(self, event: Any) -> None:
+        if self.region is not None:
+            data = None if event.isExit() else self.data_at(event.scenePos())
+            self.canvas.hovered.emit(self.region.name, data)
+
+    def _report_pan(self) -> None:
+        (left, right), (bottom, top) = self.viewRange()
+        self.setRange(xRange=(0, 1), yRange=(0, 1))
+        if self.region is not None:
+            width, height = self.region.span
+            shift = (left + right - 1) / 2 * width, (bottom + top - 1) / 2 * height
+            self.canvas.panned.emit(self.region.name, *shift, right - left)
+
+
+class _Handle(pg.GraphicsObject):  # type: ignore[misc]
+    """A knob to drag. It follows the pointer at once, even while the figure lags."""
+
+    def __init__(self, area: _Area) -> None:
+        super().__init__()
+        self._area = area
+        self._hovered = False
+        self._grip: QPointF | None = None
+        self.setZValue(1)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+
+    def place(self) -> None:
+        region, zoom = self._area.region, self._area.canvas.magnification
+        if region is None or region.handle is None:
+            self.hide()
+        elif self._grip is None:
+            self.setVisible(region.rect.adjusted(-1, -1, 1, 1).contains(*region.handle))
+            if self.isVisible():
+                self.setPos(QPointF(*region.handle) * zoom)
+                self.setScale(zoom * (1 if region.rect.height() > 300 else 0.8))
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-16, -16, 32, 32)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        theme, active = current_theme(), self._hovered or self._grip is not None
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(theme.accent, 0.3) if active else faded(theme.ink, 0.12))
+        painter.drawEllipse(QPointF(), 15.0, 15.0)
+        painter.setPen(QPen(QColor(theme.ink), 1.5))
+        painter.setBrush(QColor(theme.paper))
+        painter.drawEllipse(QPointF(), 9.5, 9.5)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.ink))
+        for _side in range(4):
+            painter.drawPolygon(QPointF(0, -7), QPointF(2.6, -3.4), QPointF(-2.6, -3.4))
+            painter.rotate(90)
+
+    def hoverEvent(self, event: Any) -> None:
+        hovered = not event.isExit() and event.acceptDrags(LEFT)
+        if hovered != self._hovered:
+            self._hovered = hovered
+            self.update()
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if event.button() != LEFT:
+            return
+        event.accept()
+        if self._grip is None:
+            self._grip = self.pos() - QPointF(event.buttonDownScenePos())
+        position = QPointF(event.scenePos()) + self._grip
+        self.setPos(position)
+        if event.isFinish():
+            self._grip = None
+        self._area.point(position, last=event.isFinish())
+        self.place()

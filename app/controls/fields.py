@@ -1,0 +1,278 @@
+"""One control for each kind of declared parameter."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtWidgets import QAbstractSlider, QCheckBox, QGridLayout, QLayout, QLineEdit, QWidget
+
+from ravine.app.controls.slider import Notches, Slider
+from ravine.app.controls.widgets import Combo, Message, column, describe, label, row, tooltip
+from ravine.core.catalog import Part
+from ravine.core.errors import BadInput
+from ravine.core.notation import format_number, parse_number
+from ravine.core.parameters import Choice, Flag, Number, Numbers, Parameter, Text
+
+LABEL_WIDTH = 76
+
+
+class Entry(QLineEdit):
+    """A line of text that is handed over on Enter or on leaving it; Escape puts it back."""
+
+    entered = pyqtSignal(str)
+    escaped = pyqtSignal()
+
+    def __init__(self, name: str, help: str, *, spaces: bool = True) -> None:
+        super().__init__()
+        describe(self, name, help)
+        self._spaces = spaces
+        self._shown = ""
+        self.editingFinished.connect(self.commit)
+
+    def display(self, text: str) -> None:
+        self._shown = text
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+        self.setModified(False)
+
+    def commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text())
+
+    def keyPressEvent(self, a0: QKeyEvent | None) -> None:
+        if a0 is None:
+            return
+        if a0.key() == Qt.Key.Key_Space and not self._spaces and not self.isModified():
+            a0.ignore()  # it plays and pauses
+        elif a0.key() == Qt.Key.Key_Escape and self.text() != self._shown:
+            self.display(self._shown)
+            self.escaped.emit()
+        else:
+            super().keyPressEvent(a0)
+            if a0.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                a0.accept()  # not a dialog's default button as well
+
+
+class Control(QWidget):
+    """A labelled row. `apply(value, dragging)` takes an edit, and may raise BadInput."""
+
+    released = pyqtSignal()
+
+    def __init__(self, key: str, parameter: Any, apply: Callable[[Any, bool], None]) -> None:
+        super().__init__()
+        self.key = key
+        self.parameter = parameter
+        self.name: str = parameter.label or key.replace("_", " ")
+        self.value: Any = None
+        self._apply = apply
+        self.label = label(self.name, "muted", wrap=True)
+        self.label.setFixedWidth(LABEL_WIDTH)
+        self.label.setToolTip(tooltip(parameter.help))
+        self.mistake = Message()
+        self.setLayout(column(self.build(), self.mistake, spacing=2))
+
+    def build(self) -> QLayout:
+        raise NotImplementedError
+
+    def show_value(self) -> None:
+        raise NotImplementedError
+
+    def display(self, value: Any) -> None:
+        self.value = value
+        self.mistake.say()
+        self.show_value()
+
+    def submit(self, read: Callable[[], Any], *, dragging: bool = False) -> None:
+        try:
+            self._apply(read(), dragging)
+        except BadInput as error:
+            self.mistake.say(error.problem if error.key in ("", self.key) else str(error))
+        else:
+            self.display(self.value)
+
+    def entry(self, name: str, *, spaces: bool = False) -> Entry:
+        entry = Entry(name, self.parameter.help, spaces=spaces)
+        entry.escaped.connect(self.mistake.say)
+        return entry
+
+
+def _spell(number: Number, value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return number.unset
+    return str(value) if number.whole else format_number(value, digits)
+
+
+def _read(number: Number, text: str) -> float | None:
+    if number.unset and text.strip().lower() in ("", number.unset):
+        return None
+    return parse_number(text, whole=number.whole)
+
+
+class NumberControl(Control):
+    parameter: Number
+
+    def build(self) -> QLayout:
+        self.field = self.entry(self.name)
+        self.field.setFixedWidth(60)
+        self.field.entered.connect(self._typed)
+        self.slider: Slider | None = None
+        if self.parameter.slider is None:
+            return row(self.label, self.field, None)
+        self._notches = Notches(self.parameter)
+        self.slider = Slider()
+        describe(self.slider, f"{self.name} slider", self.parameter.help)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.actionTriggered.connect(self._skip_repeats)
+        self.slider.sliderReleased.connect(self.released)
+        return row(self.label, self.slider, self.field)
+
+    def show_value(self) -> None:
+        self.field.display(_spell(self.parameter, self.value))
+        if self.slider is None or self.slider.isSliderDown():
+            return
+        low, high = self._notches.range
+        if self.value and not low <= self.value <= high:
+            self._notches = Notches(self.parameter, holding=self.value)
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(len(self._notches.values) - 1)
+        self.slider.setValue(self._notches.index(self.value))
+        self.slider.blockSignals(False)
+
+    def mark_limit(self, limit: float | None, why: str) -> None:
+        """Put a tick on the slider, and its meaning in the tooltip."""
+        if self.slider is not None:
+            shown = limit is not None and self._notches.range[0] < limit < self._notches.range[1]
+            self.slider.mark(self._notches.index(limit) / self.slider.maximum() if shown else None)
+            self.slider.setToolTip(tooltip(f"{self.parameter.help} {why if shown else ''}"))
+
+    def _typed(self, text: str) -> None:
+        self.submit(lambda: _read(self.parameter, text))
+
+    def _slid(self, index: int) -> None:
+        dragging = self.slider is not None and self.slider.isSliderDown()
+        self.submit(lambda: self._notches.values[index], dragging=dragging)
+
+    def _skip_repeats(self, action: int) -> None:
+        """Neighbouring notches can round to one value, and a key press should still change it."""
+        actions = QAbstractSlider.SliderAction
+        way = {actions.SliderSingleStepAdd.value: 1, actions.SliderSingleStepSub.value: -1}.get(
+            action
+        )
+        if self.slider is not None and way:
+            index, values = self.slider.sliderPosition(), self._notches.values
+            while values[index] == self.value and 0 <= index + way < len(values):
+                index += way
+            self.slider.setSliderPosition(index)
+
+
+class NumbersControl(Control):
+    """A field for each named number, or one field for a list of any length."""
+
+    parameter: Numbers
+
+    def build(self) -> QLayout:
+        names = self.parameter.names
+        self.fields = [self.entry(f"{self.name} {name}") for name in names]
+        self.fields = self.fields or [self.entry(self.name, spaces=True)]
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for index, field in enumerate(self.fields):
+            field.entered.connect(self._typed)
+            if names:
+                grid.addWidget(
+                    label(names[index].split()[-1 if index % 2 else 0], "muted"),
+                    index // 2,
+                    index % 2 * 2,
+                )
+            grid.addWidget(field, index // 2, index % 2 * 2 + 1)
+        return row(self.label, grid)
+
+    def show_value(self) -> None:
+        self._texts = [_spell(self.parameter.each, number, 6) for number in self.value]
+        texts = self._texts if self.parameter.names else [", ".join(self._texts)]
+        for field, text in zip(self.fields, texts, strict=True):
+            field.display(text)
+
+    def _typed(self) -> None:
+        self.submit(self._numbers)
+
+    def _numbers(self) -> list[float | None]:
+        each = self.parameter.each
+        if not self.parameter.names:
+            return [
+                _read(each, text) for text in re.findall(r"[^\s,;\[\]]+", self.fields[0].text())
+            ]
+        return [  # a field that was left alone keeps the digits that it does not show
+            number if field.text() == text else _read(each, field.text())
+            for field, text, number in zip(self.fields, self._texts, self.value, strict=True)
+        ]
+
+
+class ChoiceControl(Control):
+    parameter: Choice | Part
+
+    def build(self) -> QLayout:
+        self.combo = Combo()
+        describe(self.combo, self.name, self.parameter.help)
+        self.combo.textActivated.connect(self._picked)
+        return row(self.label, self.combo)
+
+    def show_value(self) -> None:
+        if isinstance(self.parameter, Part):  # a plug-in may have added to it
+            self.combo.offer((kind.name, kind.summary()) for kind in self.parameter.catalog)
+        elif not self.combo.count():
+            self.combo.addItems(self.parameter.options)
+        self.combo.setCurrentText(self.parameter.write(self.value))
+
+    def _picked(self, text: str) -> None:
+        if text != self.parameter.write(self.value):
+            self.submit(lambda: text)
+            self.combo.setCurrentText(self.parameter.write(self.value))
+
+
+class FlagControl(Control):
+    def build(self) -> QLayout:
+        self.box = QCheckBox(self.name)
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        describe(self.box, self.name, self.parameter.help)
+        self.box.clicked.connect(self._clicked)
+        self.label.setText("")
+        return row(self.label, self.box, None)
+
+    def show_value(self) -> None:
+        self.box.setChecked(self.value)
+
+    def _clicked(self) -> None:
+        self.submit(self.box.isChecked)
+        self.show_value()
+
+
+class TextControl(Control):
+    def build(self) -> QLayout:
+        self.field = self.entry(self.name, spaces=True)
+        self.field.entered.connect(self._typed)
+        return row(self.label, self.field)
+
+    def show_value(self) -> None:
+        self.field.display(self.value)
+
+    def _typed(self) -> None:
+        self.submit(self.field.text)
+
+
+CONTROLS: dict[type[Parameter], type[Control]] = {
+    Number: NumberControl,
+    Numbers: NumbersControl,
+    Choice: ChoiceControl,
+    Part: ChoiceControl,
+    Flag: FlagControl,
+    Text: TextControl,
+}
+
+
+def control_type(parameter: Parameter) -> type[Control] | None:
+    return next((CONTROLS[kind] for kind in type(parameter).__mro__ if kind in CONTROLS), None)

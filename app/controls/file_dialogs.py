@@ -1,0 +1,34 @@
+"""Asking for files. Every dialog starts in the folder where the last one ended."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import QSettings
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "ravine", "ravine")
+
+
+def ask_what_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, title, settings().value("folder", ""), kinds)
+    dialog.setFileMode(
+        QFileDialog.FileMode.ExistingFile if kinds else QFileDialog.FileMode.Directory
+    )
+    return _ask(dialog)
+
+
+def ask_where_to_save(parent: QWidget, name: str, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, "Save as", settings().value("folder", ""), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)  # before it asks about replacing a file
+    dialog.selectFile(name)
+    return _ask(dialog)
+
+
+def _ask(dialog: QFileDialog) -> Path | None:
+    file = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if file is not None:
+        settings().setValue("folder", str(file.parent))
+    return file

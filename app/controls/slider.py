@@ -1,0 +1,102 @@
+"""Sliders that go where they are clicked, and the scales that map them to numbers."""
+
+import math
+
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PyQt6.QtWidgets import QSlider
+
+from ravine.app.style import current_theme
+from ravine.core.notation import round_to_digits
+from ravine.core.parameters import Number
+
+HANDLE = 14  # pixels, as in the style sheet
+
+
+class Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._mark: float | None = None
+
+    def mark(self, share: float | None) -> None:
+        """Draw a warning tick this far along."""
+        if share != self._mark:
+            self._mark = share
+            self.update()
+
+    def mousePressEvent(self, ev: QMouseEvent | None) -> None:
+        if ev is not None and ev.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            handle = self._x(
+                (self.value() - self.minimum()) / max(self.maximum() - self.minimum(), 1)
+            )
+            if abs(ev.position().x() - handle) > HANDLE / 2:
+                self.mouseMoveEvent(ev)
+
+    def mouseMoveEvent(self, ev: QMouseEvent | None) -> None:
+        if ev is not None and self.isSliderDown():
+            share = (ev.position().x() - HANDLE / 2) / max(self.width() - HANDLE, 1)
+            share = min(max(share, 0), 1)
+            self.setValue(round(self.minimum() + share * (self.maximum() - self.minimum())))
+
+    def mouseReleaseEvent(self, ev: QMouseEvent | None) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, e: QWheelEvent | None) -> None:
+        if self.hasFocus():
+            super().wheelEvent(e)
+        elif e is not None:
+            e.ignore()  # the wheel scrolls the panel
+
+    def keyPressEvent(self, ev: QKeyEvent | None) -> None:
+        if ev is not None and ev.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            ev.ignore()  # these move through the lessons
+        else:
+            super().keyPressEvent(ev)
+
+    def paintEvent(self, ev: QPaintEvent | None) -> None:
+        super().paintEvent(ev)
+        if self._mark is not None and 0 <= self._mark <= 1:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(current_theme().danger), 2))
+                x, middle = self._x(self._mark), self.height() / 2
+                painter.drawLine(QPointF(x, middle - 6), QPointF(x, middle + 6))
+
+    def _x(self, share: float) -> float:
+        return HANDLE / 2 + share * (self.width() - HANDLE)
+
+
+class Notches:
+    """The values along a parameter's slider. A log slider has 0 or "off" at its left end."""
+
+    def __init__(self, number: Number, *, holding: float | None = None) -> None:
+        assert number.slider is not None
+        low, high = number.slider
+        if holding and number.log:  # stretch to a value that was typed past the usual range
+            low, high = min(low, max(holding, low / 1e4)), max(high, min(holding, high * 1e4))
+        self.range = low, high
+        values: list[float | None]
+        if number.log:
+            count = max(60 * round(math.log10(high / low)), 180)
+            spread = (low * (high / low) ** (index / count) for index in range(count + 1))
+            values = [round_to_digits(value, 2) for value in spread]
+        else:
+            step = 10.0 ** math.floor(math.log10((high - low) / 60))
+            counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+            values = [*(round_to_digits(count * step, 10) for count in counts), high]
+        values = [min(max(value or 0, low), high) for value in values]
+        if number.whole:
+            values = [round(value or 0) for value in values]
+        if number.unset or (number.log and number.low == 0 and not number.above):
+            values[:4] = [None if number.unset else 0] * 4
+        if not number.log:
+            values = list(dict.fromkeys(values))
+        self.values = values
+
+    def index(self, value: float | None) -> int:
+        if value is None:
+            return 0
+        numbered = [(index, v) for index, v in enumerate(self.values) if v is not None]
+        return min(numbered, key=lambda notch: abs(notch[1] - min(value, self.range[1])))[0]

@@ -1,0 +1,75 @@
+"""Play, pause, step, scrub, speed and loop."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QWidget
+
+from ravine.app.controls.slider import Slider
+from ravine.app.controls.widgets import Combo, describe, icon_button, label, row
+from ravine.app.playback import Playback
+from ravine.app.style import icon
+
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+
+
+class Transport(QWidget):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+        self._icons = {False: icon("play"), True: icon("pause")}
+        self.play = icon_button("play", "Play or pause (Space)", playback.toggle, "primary")
+        self.play.setFixedSize(30, 30)
+        self.scrubber = Slider()
+        describe(self.scrubber, "Position", "Drag to move through the animation.")
+        self.scrubber.valueChanged.connect(playback.seek)
+        self.counter = label(role="muted")
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.speed = Combo()
+        describe(self.speed, "Speed", "How fast the animation plays.")
+        self.speed.addItems(f"{speed:g}×" for speed in SPEEDS)
+        self.speed.setCurrentIndex(SPEEDS.index(1))
+        self.speed.setFixedWidth(70)
+        self.speed.currentIndexChanged.connect(self._set_speed)
+        self.loop = icon_button("loop", "Loop", role="toggle")
+        self.loop.setCheckable(True)
+        self.loop.toggled.connect(self._set_loop)
+        buttons = row(
+            icon_button("first", "To the start (Home)", playback.to_start),
+            icon_button("back", "Step back (Left)", playback.back),
+            self.play,
+            icon_button("forward", "Step forward (Right)", playback.forward),
+            icon_button("last", "To the end (End)", playback.to_end),
+            spacing=3,
+        )
+        self.setLayout(row(buttons, self.scrubber, self.counter, self.speed, self.loop, spacing=10))
+        playback.moved.connect(self._show_position)
+        playback.state_changed.connect(self._show_state)
+        self._show_state()
+
+    def _count(self, position: float) -> str:
+        playback = self._playback
+        now, last = int(position) * playback.stride, playback.length * playback.stride
+        return f"{playback.unit} {now} / {last}"
+
+    def _show_state(self) -> None:
+        playback = self._playback
+        self.setEnabled(playback.length > 0)
+        self.play.setIcon(self._icons[playback.playing])
+        widest = "".join("0" if c.isdigit() else c for c in self._count(playback.length))
+        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(widest) + 8)
+        self._show_position()
+
+    def _show_position(self) -> None:
+        playback = self._playback
+        self.scrubber.blockSignals(True)
+        self.scrubber.setMaximum(playback.length)
+        self.scrubber.setValue(int(playback.position))
+        self.scrubber.blockSignals(False)
+        self.counter.setText(self._count(playback.position) if playback.length else "")
+
+    def _set_speed(self, index: int) -> None:
+        self._playback.speed = SPEEDS[index]
+
+    def _set_loop(self, loops: bool) -> None:
+        self._playback.loops = loops
+        if loops:
+            self._playback.play()

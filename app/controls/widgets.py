@@ -1,0 +1,218 @@
+"""Small widgets that know nothing of the scene. Text in them is always plain text."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QKeyEvent, QWheelEvent
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ravine.app.style import icon
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Margins = int | tuple[int, int, int, int]
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def describe(widget: QWidget, name: str, help: str = "") -> None:
+    """Give a widget its accessible name and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(help)
+    widget.setToolTip(tooltip(help or name))
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        for styled in (widget, *widget.findChildren(QLabel)):
+            if style := styled.style():
+                style.unpolish(styled)
+                style.polish(styled)
+        widget.update()
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Roles: muted, heading, strong, error, warning."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    if wrap:  # one long word must not widen the window
+        widget.setMinimumWidth(1)
+    return widget
+
+
+def button(
+    text: str, help: str, action: Callable[[], Any] | None = None, role: str = ""
+) -> QPushButton:
+    """Roles: primary, quiet."""
+    widget = QPushButton(text)
+    widget.setAutoDefault(False)
+    _equip(widget, text.strip("+… "), help, action, role)
+    return widget
+
+
+def icon_button(
+    picture: str, name: str, action: Callable[[], Any] | None = None, role: str = ""
+) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(icon(picture))
+    widget.setIconSize(QSize(16, 16))
+    _equip(widget, name, "", action, role)
+    return widget
+
+
+def _equip(
+    widget: QAbstractButton, name: str, help: str, action: Callable[[], Any] | None, role: str
+) -> None:
+    describe(widget, name, help)
+    widget.setProperty("role", role)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, Space still plays
+    if action:
+        widget.clicked.connect(lambda: action())
+
+
+def add_action(menu: QMenu, text: str, action: Callable[[], Any], help: str = "") -> Any:
+    entry = menu.addAction(text)
+    assert entry is not None
+    entry.setToolTip(tooltip(help))
+    entry.triggered.connect(lambda: action())
+    menu.setToolTipsVisible(menu.toolTipsVisible() or bool(help))
+    return entry
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QHBoxLayout:
+    """Items side by side; None is a stretch."""
+    return _fill(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margins)
+
+
+def _fill(
+    box: Box, items: Iterable[QWidget | QLayout | None], spacing: int, margins: Margins
+) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def frame(name: str, layout: QLayout) -> QFrame:
+    """A widget around a layout, with a name for the style sheet."""
+    widget = QFrame()
+    widget.setObjectName(name)
+    widget.setLayout(layout)
+    return widget
+
+
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()
+
+
+class Message(QLabel):
+    """A mistake or a warning, which takes no room until there is one."""
+
+    def __init__(self, role: str = "error") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self.setMinimumWidth(1)
+        self.setProperty("role", role)
+        self.hide()
+
+    def say(self, text: str = "") -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setVisible(bool(text))
+
+
+class Combo(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMaxVisibleItems(24)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def offer(self, options: Iterable[tuple[str, str]]) -> None:
+        """Replace the items with these texts and their tooltips."""
+        self.clear()
+        for index, (text, help) in enumerate(options):
+            self.addItem(text)
+            self.setItemData(index, tooltip(help), Qt.ItemDataRole.ToolTipRole)
+
+    def wheelEvent(self, e: QWheelEvent | None) -> None:
+        if e is not None:
+            e.ignore()  # the wheel scrolls the panel
+
+
+class Fold(QWidget):
+    """Controls that stay out of sight, and unbuilt, until they are asked for."""
+
+    toggled = pyqtSignal(bool)
+
+    def __init__(self, title: str, build: Callable[[], QLayout], help: str = "") -> None:
+        super().__init__()
+        self._build = build
+        self._body: QWidget | None = None
+        self.button = button(title, help or f"Show or hide: {title.lower()}", role="fold")
+        self.button.setCheckable(True)
+        self.button.setIcon(icon("right"))
+        self.button.toggled.connect(self._show_body)
+        self._column = column(self.button, spacing=4)
+        self.setLayout(self._column)
+
+    def _show_body(self, shown: bool) -> None:
+        if self._body is None:
+            self._body = frame("", self._build())
+            self._column.addWidget(self._body)
+        self._body.setVisible(shown)
+        self.button.setIcon(icon("down" if shown else "right"))
+        self.toggled.emit(shown)
+
+
+class Scroller(QScrollArea):
+    """A column of a fixed width that scrolls when it is too tall."""
+
+    def __init__(self, name: str, width: int, content: QWidget) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setFixedWidth(width)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(content)
+
+    def keyPressEvent(self, a0: QKeyEvent | None) -> None:
+        if a0 is not None:
+            a0.ignore()  # the arrow keys step the animation

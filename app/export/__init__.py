@@ -1,0 +1,1 @@
+"""Writing figures to files. Only the dialog needs a display."""

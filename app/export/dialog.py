@@ -1,0 +1,220 @@
+"""The export dialog. It is not modal: the window stays live, and the preview follows it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QSize, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QImage, QPixmap
+from PyQt6.QtWidgets import QDialog, QLabel, QProgressBar, QWidget
+
+from ravine.app.controls.file_dialogs import ask_where_to_save
+from ravine.app.controls.form import Fields, Form, keys
+from ravine.app.controls.slider import Slider
+from ravine.app.controls.widgets import Message, button, column, describe, frame, label, row
+from ravine.app.export.film import Film
+from ravine.app.export.options import PRESETS, STILLS, Options
+from ravine.app.export.sweep_fields import SweepFields
+from ravine.app.export.write import export
+from ravine.app.jobs import Job
+from ravine.app.store import Store
+from ravine.app.style import current_theme
+from ravine.core.errors import BadInput
+from ravine.core.progress import Report
+from ravine.core.scene import Scene
+
+PREVIEW = QSize(560, 350)
+KINDS = {
+    "GIF": (".gif", "A clip that loops in any slide or web page."),
+    "MP4": (".mp4", "A video, for long clips or large sizes."),
+    "PNG": (".png", "A still picture."),
+    "SVG": (".svg", "A vector picture, to edit or to put on the web."),
+    "PDF": (".pdf", "A vector picture, for papers."),
+    "Frames": (".png", "A clip as numbered PNG files, for Beamer's animate package."),
+    "CSV": (".csv", "The numbers behind the figure."),
+}
+
+
+class ExportDialog(QDialog):
+    exported = pyqtSignal(Path)
+
+    def __init__(
+        self, parent: QWidget, store: Store, source: Callable[[], tuple[Scene, Any]]
+    ) -> None:
+        """`source` gives the scene to export, and its result if that is not to be computed."""
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self._source = source
+        self._file = Path()
+        self.kind = "GIF"
+        self.options = Options(size=PRESETS["slide"].size, theme=current_theme().name)
+        self.job, self._preview_job = Job(self), Job(self)
+        self._preview_due = QTimer(self)
+        self._preview_due.setSingleShot(True)
+
+        self.kind_buttons = {
+            kind: button(kind, help, partial(self.choose, kind), "quiet")
+            for kind, (_, help) in KINDS.items()
+        }
+        for kind_button in self.kind_buttons.values():
+            kind_button.setCheckable(True)
+            kind_button.setAutoExclusive(True)
+        self.about = label(role="muted")
+        self.fields = Fields(lambda key, _: key not in ("frames", "sweep"), self._edit)
+        self.fields.display(self.options)
+        self.title = Form(store, (), keys("title"))
+        self.sweep = SweepFields()
+        self.preview = QLabel()
+        self.preview.setFixedSize(PREVIEW + QSize(2, 2))
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview.setAccessibleName("Preview")
+        self.moment = Slider()
+        describe(self.moment, "Preview position", "Drag to look through the clip.")
+        self.moment.setRange(0, 100)
+        self.moment.setValue(100)
+        self.problem = Message()
+        self.progress = QProgressBar()
+        self.progress.setAccessibleName("Progress")
+        self.progress.setTextVisible(False)
+        self.cancel_button = button("Close", "Stop the export, or close this dialog.", self.reject)
+        self.export_button = button(
+            "Export…", "Choose a file, and write it.", self._ask_file, "primary"
+        )
+        self.export_button.setDefault(True)
+
+        settings = frame("", column(self.title, self.fields, self.sweep, None, spacing=4))
+        settings.setFixedWidth(290)
+        foot = row(self.progress, None, self.cancel_button, self.export_button)
+        foot.setStretch(0, 4)
+        self.setLayout(
+            column(
+                row(*self.kind_buttons.values(), None, self.about, spacing=2),
+                row(settings, column(self.preview, self.moment, None), spacing=16),
+                self.problem,
+                foot,
+                spacing=12,
+                margins=16,
+            )
+        )
+        self._preview_due.timeout.connect(self._start_preview)
+        self._preview_job.finished.connect(self._show_preview)
+        self._preview_job.partial.connect(self._show_preview)
+        self._preview_job.failed.connect(self.problem.say)
+        self.job.progressed.connect(self._show_progress)
+        self.job.busy_changed.connect(self._show_busy)
+        self.job.failed.connect(self.problem.say)
+        self.job.finished.connect(self._finish)
+        self.moment.valueChanged.connect(self._start_preview)
+        self.sweep.changed.connect(self._refresh)
+        store.changed.connect(self._refresh)
+        self._show_busy(False)
+
+    def open_at(self, step: int | None) -> None:
+        """Show the dialog. A still picture is of `step`, or of the end."""
+        self.options = self.options.edit(step=step)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        self.export_button.setFocus()
+        self._refresh()
+
+    def choose(self, kind: str) -> None:
+        self.kind = kind
+        self._refresh()
+
+    def export_to(self, file: Path) -> None:
+        self.problem.say()
+        self._file = file
+        scene, result = self._source()
+        self.job.start(partial(export, scene, file, self._options(scene), result))
+
+    def reject(self) -> None:
+        """Cancel an export that is under way; with none, close."""
+        if self.job.busy:
+            self.job.cancel()
+        else:
+            self._preview_job.cancel()
+            super().reject()
+
+    def _applies(self, scene: Scene) -> dict[str, bool]:
+        suffix = KINDS[self.kind][0]
+        still = suffix in STILLS and self.kind != "Frames"
+        moves = not still and suffix != ".csv"
+        looks = dict.fromkeys(("preset", "size", "theme", "style"), still or moves)
+        turn = moves and scene.view == "3d"
+        return looks | {"seconds": moves, "fps": moves, "step": still, "turn": turn}
+
+    def _options(self, scene: Scene) -> Options:
+        """The options that apply to this kind of file."""
+        applies = self._applies(scene)
+        values = {key: value for key, value in self.options.values().items() if applies.get(key)}
+        return Options().edit(
+            **values
+            | {
+                "frames": self.kind == "Frames",
+                "sweep": self.sweep.text() if applies["fps"] else "",
+            }
+        )
+
+    def _edit(self, key: str, value: Any, dragging: bool) -> None:
+        self.options = self.options.edit(**{key: value})
+        if key == "preset" or not self.options.size:
+            self.options = self.options.edit(size=PRESETS[self.options.preset].size)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        scene, _ = self._source()
+        applies = self._applies(scene)
+        self.kind_buttons[self.kind].setChecked(True)
+        self.about.setText(KINDS[self.kind][1])
+        self.fields.display(self.options)
+        for key, control in self.fields.controls.items():
+            control.setVisible(applies[key])
+        self.title.setVisible(applies["size"])
+        self.sweep.offer(scene if applies["fps"] else None)
+        self.moment.setVisible(applies["fps"])
+        self.problem.say()
+        self._preview_due.start(30)
+
+    def _start_preview(self) -> None:
+        scene, result = self._source()
+        options, ratio = self._options(scene), self.devicePixelRatioF()
+        size = QSize(*options.pixels).scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio)
+        share = self.moment.value() / 100 if self.moment.isVisible() else 1.0
+
+        def draw(report: Report) -> QImage:
+            image = Film(scene, options, result, report).image(share, (size.width(), size.height()))
+            image.setDevicePixelRatio(ratio)
+            return image
+
+        self._preview_job.start(draw, follows=self.moment.isSliderDown())
+
+    def _show_preview(self, image: QImage) -> None:
+        self.preview.setPixmap(QPixmap.fromImage(image))
+
+    def _ask_file(self) -> None:
+        scene, suffix = self._source()[0], KINDS[self.kind][0]
+        try:
+            self._options(scene).check_for(Path(f"figure{suffix}"))
+        except BadInput as error:
+            self.problem.say(str(error))
+            return
+        file = ask_where_to_save(self, f"{scene.view}{suffix}", f"{self.kind} (*{suffix})")
+        if file is not None:
+            self.export_to(file)
+
+    def _show_progress(self, done: float) -> None:
+        self.progress.setValue(round(100 * done))
+
+    def _show_busy(self, busy: bool) -> None:
+        self.progress.reset()
+        self.progress.setVisible(busy)
+        self.export_button.setEnabled(not busy)
+        self.cancel_button.setText("Cancel" if busy else "Close")
+
+    def _finish(self) -> None:
+        self.accept()
+        self.exported.emit(self._file)

@@ -1,0 +1,59 @@
+"""The frames of an export, from a scene."""
+
+from typing import Any
+
+from PyQt6.QtCore import QSize, QSizeF
+from PyQt6.QtGui import QImage
+
+from ravine.app.export.options import Options
+from ravine.app.figures.figure import Figure, Raster, fit
+from ravine.app.figures.sketch import Look
+from ravine.app.figures.theme import THEMES
+from ravine.app.views import find_view
+from ravine.core.errors import BadInput, under
+from ravine.core.progress import Report, silent
+from ravine.core.scene import Scene
+from ravine.core.sweep import Sweep
+
+TURN = 15  # degrees a second
+
+
+class Film:
+    def __init__(
+        self, scene: Scene, options: Options, result: object = None, report: Report = silent
+    ) -> None:
+        """Computes the view's result, unless one is given."""
+        self.scene = scene
+        self.options = options
+        self.view = find_view(scene.view)
+        self.page = QSizeF(*options.pixels) / options.scale
+        with under("sweep"):
+            self._sweep = Sweep.parse(options.sweep, scene) if options.sweep else None
+        if options.turn and scene.view != "3d":
+            raise BadInput("only the 3d view turns", "turn")
+        self.report = report
+        self._raster = Raster()
+        self._still: Figure[Any] | None = None
+        if not self._sweep and not options.turn:
+            self._still = self._figure(scene, result)
+
+    def at(self, share: float) -> tuple[Figure[Any], float]:
+        """The figure and its position, part of the way through the animation."""
+        scene = self._sweep.at(self.scene, share) if self._sweep else self.scene
+        if self.options.turn:
+            azimuth = scene.landscape.azimuth + share * TURN * self.options.seconds
+            scene = scene.put(["landscape"], {"azimuth": (azimuth + 180) % 360 - 180})
+        figure = self._still or self._figure(scene, None)
+        if self.options.step is not None:
+            return figure, min(self.options.step // figure.stride, figure.length)
+        return figure, figure.length * (1 if self._sweep else share)
+
+    def image(self, share: float, pixels: tuple[int, int] | None = None) -> QImage:
+        size = QSize(*(pixels or self.options.pixels))
+        return self._raster.image(*self.at(share), size, size.width() / self.page.width())
+
+    def _figure(self, scene: Scene, result: object) -> Figure[Any]:
+        if result is None:
+            result = self.view.compute(scene, self.report)
+        look = Look(THEMES[self.options.theme], self.options.style == "print", title=scene.title)
+        return fit(self.view.figure, result, self.page, look)

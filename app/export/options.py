@@ -1,0 +1,121 @@
+"""The choices that shape an export, and their limits."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from ravine.core.errors import BadInput, quoted, unknown
+from ravine.core.parameters import Choice, Flag, Number, Text
+from ravine.core.section import Section
+
+CLIPS, STILLS = (".gif", ".mp4"), (".png", ".svg", ".pdf")
+FORMATS = (*CLIPS, *STILLS, ".csv", ".toml")
+SMALLEST, LARGEST = (64, 64), (7680, 4320)
+MOST_GIF_FPS = 50  # browsers slow down any frame shorter than 20 ms
+MOST_NUMBERED = 2000
+
+
+@dataclass(frozen=True)
+class Preset:
+    size: str
+    area: float = 960 * 540  # in the figure's own units, in which type is 11 to 14 high
+    inches: float = 10.0  # the width on paper
+
+
+PRESETS = {
+    "slide": Preset("1280x720"),
+    "square": Preset("1080x1080", 680 * 680, 7.0),
+    "column": Preset("1400x1120", 400 * 320, 3.5),
+    "page": Preset("2800x1400", 800 * 400, 7.0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Size(Text):
+    def check(self, value: Any) -> Any:
+        if value == "":
+            return value
+        text = "x".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        found = re.fullmatch(r"\s*([0-9]{1,9})\s*[x×X*]\s*([0-9]{1,9})\s*", text)
+        sides = sorted(map(int, found.groups()), reverse=True) if found else [0, 0]
+        if not found or sides[1] < SMALLEST[1] or sides[0] > LARGEST[0] or sides[1] > LARGEST[1]:
+            raise BadInput(f"must be WIDTHxHEIGHT, from 64x64 to 7680x4320, not {quoted(value)}")
+        return f"{int(found[1])}x{int(found[2])}"
+
+
+@dataclass(frozen=True)
+class Options(Section):
+    preset: Annotated[
+        str,
+        Choice(
+            "Sets the size, and type that is legible there: a slide, a square post, a paper's "
+            "column (3.5 in) or the width of its page (7 in).",
+            PRESETS,
+            label="made for",
+        ),
+    ] = "slide"
+    size: Annotated[str, Size("In pixels. Text and strokes scale with it.")] = ""
+    theme: Annotated[str, Choice("The figure's colours.", ("light", "dark"))] = "light"
+    style: Annotated[
+        str, Choice("In print, runs differ by dash and marker too.", ("screen", "print"))
+    ] = "screen"
+    seconds: Annotated[
+        float,
+        Number("The clip's whole length, with a hold on its last frame.", 0.1, 600, slider=(1, 30)),
+    ] = 6.0
+    fps: Annotated[float, Number("Frames a second.", 1, 120, slider=(5, 60))] = 30.0
+    step: Annotated[
+        int | None, Number("The moment that a still picture shows.", 0, whole=True, unset="last")
+    ] = None
+    turn: Annotated[bool, Flag("The 3D view turns slowly during a clip.", label="turn slowly")] = (
+        False
+    )
+    frames: Annotated[bool, Flag("Write a clip as numbered PNG files, for Beamer.")] = False
+    sweep: Annotated[str, Text("Animate a setting in place of the steps: lr=0.1:1.", 300)] = ""
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        width, height = (self.size or PRESETS[self.preset].size).split("x")
+        return int(width), int(height)
+
+    @property
+    def scale(self) -> float:
+        """Pixels to a unit of the figure. One aspect ratio has one layout, at any size."""
+        return math.sqrt(math.prod(self.pixels) / PRESETS[self.preset].area)
+
+    @property
+    def inches(self) -> tuple[float, float]:
+        (width, height), across = self.pixels, PRESETS[self.preset].inches
+        return across, across * height / width
+
+    @property
+    def frame_count(self) -> int:
+        return max(round(self.seconds * self.fps), 2)
+
+    def moves(self, suffix: str) -> bool:
+        return suffix in CLIPS or self.frames
+
+    def shares(self) -> list[float]:
+        """How far the animation has got in each frame. Numbered frames have no hold."""
+        held = 0 if self.frames else int(min(self.fps, self.frame_count / 5))
+        last = max(self.frame_count - held - 1, 1)
+        return [min(index / last, 1.0) for index in range(self.frame_count)]
+
+    def check_for(self, file: Path) -> str:
+        """The file's format, if these options suit it."""
+        suffix = file.suffix.lower()
+        if suffix not in FORMATS:
+            raise unknown("file extension", suffix, FORMATS)
+        if suffix == ".gif" and self.fps > MOST_GIF_FPS:
+            raise BadInput(f"must be at most {MOST_GIF_FPS} for a GIF; MP4 can go faster", "fps")
+        if self.frames and suffix != ".png":
+            raise BadInput("numbered frames need a .png name", "frames")
+        if self.frames and self.frame_count > MOST_NUMBERED:
+            raise BadInput(f"seconds × fps must be at most {MOST_NUMBERED:,} files", "frames")
+        if (self.sweep or self.turn) and not self.moves(suffix):
+            raise BadInput("needs a clip: .gif, .mp4, or frames", "sweep" if self.sweep else "turn")
+        if self.step is not None and (suffix not in STILLS or self.frames):
+            raise BadInput("needs a still picture: .png, .svg or .pdf", "step")
+        return suffix

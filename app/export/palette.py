@@ -1,0 +1,58 @@
+"""One palette for a whole GIF, so that nothing flickers and only what moves is stored."""
+
+from collections.abc import Sequence
+
+import av
+import numpy as np
+from PyQt6.QtGui import QImage
+
+from ravine.app.figures.geometry import pixels_of
+from ravine.core.elementwise import Array
+
+COLOURS = 255  # the last entry is transparent: the encoder marks unchanged pixels with it
+CANDIDATES = 6000
+
+
+class Palette:
+    def __init__(self, samples: Sequence[QImage]) -> None:
+        """Chooses real colours of the samples, so that flat areas and lines keep theirs exactly."""
+        stride = max(samples[0].width() * samples[0].height() // 150_000, 1) | 1
+        seen = np.concatenate([pixels_of(image).ravel()[::stride] for image in samples])
+        colours, counts = np.unique(seen & 0xFFFFFF, return_counts=True)
+        common = np.argsort(-counts, kind="stable")[:CANDIDATES]
+        channels, weights = _channels(colours[common]), counts[common] ** 0.7
+        # Each new entry is the colour that is worst served so far, weighed by its area.
+        chosen, errors = [], np.full(len(common), 1e6, np.float32)
+        for _ in range(COLOURS):
+            chosen.append(int(np.argmax(errors * weights)))
+            errors = np.minimum(
+                errors, np.square(channels - channels[chosen[-1]]) @ np.ones(3, np.float32)
+            )
+        self._entries = channels[chosen]
+        self._table = np.zeros((256, 4), np.uint8)
+        self._table[:COLOURS] = np.column_stack([np.full(COLOURS, 255), self._entries])
+        self._index_of = np.zeros(1 << 24, np.uint8)  # the entry plus one; 0 until first needed
+        self._last = QImage()
+        self._indices = np.zeros(pixels_of(samples[0]).shape, np.uint8)
+
+    def frame(self, image: QImage) -> av.VideoFrame:
+        """The next frame. Only the pixels that differ from the one before are looked up."""
+        pixels = pixels_of(image).ravel()
+        changed = (
+            slice(None)
+            if self._last.isNull()
+            else np.flatnonzero(pixels != pixels_of(self._last).ravel())
+        )
+        colours = pixels[changed] & 0xFFFFFF
+        new = np.unique(colours[self._index_of[colours] == 0])
+        for first in range(0, len(new), 8192):
+            some = new[first : first + 8192]
+            distances = np.square(self._entries).sum(axis=1) - 2 * _channels(some) @ self._entries.T
+            self._index_of[some] = distances.argmin(axis=1) + 1
+        self._indices.ravel()[changed] = self._index_of[colours] - 1
+        self._last = image
+        return av.VideoFrame.from_ndarray((self._indices, self._table), "pal8")  # type: ignore[arg-type]
+
+
+def _channels(colours: Array) -> Array:
+    return np.column_stack([colours >> 16, colours >> 8 & 255, colours & 255]).astype(np.float32)

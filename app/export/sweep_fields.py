@@ -1,0 +1,63 @@
+"""Choosing what a clip animates: the steps, or one setting over a range."""
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from ravine.app.controls.fields import LABEL_WIDTH, Entry
+from ravine.app.controls.widgets import Combo, column, describe, frame, label, row
+from ravine.core.scene import Scene
+from ravine.core.sweep import Setting, settings
+
+
+class SweepFields(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scene = Scene()
+        self._settings: list[Setting] = []
+        self.combo = Combo()
+        describe(self.combo, "Animate", "Play the figure, or watch it change as one setting moves.")
+        self.combo.activated.connect(self._pick)
+        self.ends = (
+            Entry("From", "The value in the first frame."),
+            Entry("To", "The value in the last frame."),
+        )
+        for end in self.ends:
+            end.entered.connect(self.changed)
+        names = label("animate", "muted"), label("from", "muted")
+        for name in names:
+            name.setFixedWidth(LABEL_WIDTH)
+        self._range = frame("", row(names[1], self.ends[0], label("to", "muted"), self.ends[1]))
+        self.setLayout(column(row(names[0], self.combo), self._range, spacing=4))
+
+    def offer(self, scene: Scene | None) -> None:
+        """List the scene's settings; with no scene, or no settings, stay out of sight."""
+        if scene is not None:
+            chosen = self.combo.currentText()
+            self._scene, self._settings = scene, settings(scene)
+            names = [
+                "the playback",
+                *(setting.name.replace(".", " ") for setting in self._settings),
+            ]
+            self.combo.offer((name, "") for name in names)
+            self.combo.setCurrentText(chosen)
+            self._range.setVisible(self.combo.currentIndex() > 0)
+        self.setVisible(scene is not None and bool(self._settings))
+
+    def text(self) -> str:
+        """The sweep as `--sweep` spells it."""
+        index = self.combo.currentIndex()
+        return (
+            f"{self._settings[index - 1].name}={self.ends[0].text()}:{self.ends[1].text()}"
+            if index > 0
+            else ""
+        )
+
+    def _pick(self, index: int) -> None:
+        if index:
+            for end, text in zip(
+                self.ends, self._settings[index - 1].usual_range(self._scene), strict=True
+            ):
+                end.display(text)
+        self.changed.emit()

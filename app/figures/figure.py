@@ -1,0 +1,141 @@
+"""A figure draws one result at one size. It holds no model state, and is cheap to make again."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from PyQt6.QtCore import QPointF, QRectF, QSize, QSizeF
+from PyQt6.QtGui import QColor, QImage, QPainter
+
+from ravine.app.figures.sketch import Look, Sketch
+from ravine.app.figures.theme import TITLE
+from ravine.core.surface_base import Point
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of a figure that answers the pointer. The canvas reports it by `name`."""
+
+    name: str
+    rect: QRectF
+    data_at: Callable[[float, float], Point | None]  # from a point on the page
+    drag: Literal["pan", "point", "box", "none"] = "point"
+    span: Point = (1.0, 1.0)  # the rect's width and height, in the units that a pan reports
+    handle: Point | None = None  # on the page; dragging it is like a "point" drag
+
+
+class Figure(Generic[Result]):
+    """A subclass lays itself out in `lay_out`, and paints in `paint_backdrop` and `paint`."""
+
+    unit = "step"  # what playback counts
+    length = 0  # the last position of playback
+    stride = 1  # units for each position
+
+    def __init__(self, result: Result, rect: QRectF, look: Look) -> None:
+        self.result = result
+        self.rect = rect
+        self.look = look
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        """Work out where things go."""
+
+    def backdrop_key(self) -> Hashable:
+        """Figures of one class and size with equal keys have the same backdrop."""
+        return self
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        """What playback never changes. It is painted once and kept."""
+
+    def settled(self, position: float) -> int:
+        """How many stretches of a long history lie wholly before this position."""
+        return 0
+
+    def paint_stretch(self, sketch: Sketch, index: int) -> None:
+        """One stretch of history. It too is kept, so a long playback stays smooth."""
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        """The rest, at a position from 0 to `length`."""
+
+    def regions(self) -> list[Region]:
+        return []
+
+
+MakeFigure = Callable[[Any, QRectF, Look], Figure[Any]]
+
+
+def fit(make: MakeFigure, result: object, page: QSizeF, look: Look) -> Figure[Any]:
+    """A figure that fills a page, within margins and below the title."""
+    margin = 8 if look.on_screen else 14
+    top = margin + (32 if look.title else 0)
+    width, height = max(page.width() - 2 * margin, 80), max(page.height() - top - margin, 60)
+    return make(result, QRectF(margin, top, width, height), look)
+
+
+def paint_whole(sketch: Sketch, figure: Figure[Any], page: QRectF, position: float) -> None:
+    """Every layer in turn, for a file that keeps no pixels."""
+    _paint_backdrop(sketch, figure, page)
+    for index in range(figure.settled(position)):
+        figure.paint_stretch(sketch, index)
+    _paint_front(sketch, figure, position)
+
+
+class Raster:
+    """Paints figures as pixels, and keeps the layers that the next frame is likely to share."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._backdrop = QImage()
+        self._history = QImage()
+        self._history_of: tuple[object, int] = (None, 0)
+
+    def paint(
+        self, painter: QPainter, figure: Figure[Any], position: float, size: QSize, scale: float
+    ) -> None:
+        """Fill `size` pixels of a painter that counts in pixels, with `scale` pixels to a unit."""
+        page = QRectF(QPointF(), QSizeF(size) / scale)
+        look = figure.look
+        key = (type(figure), figure.backdrop_key(), figure.rect, look, size, scale)
+        if key != self._key:
+            self._key, self._history_of = None, (None, 0)
+            self._backdrop = QImage(size, QImage.Format.Format_RGB32)
+            with QPainter(self._backdrop) as layer:
+                layer.scale(scale, scale)
+                _paint_backdrop(Sketch(layer, look, page, scale), figure, page)
+            self._key = key
+        settled = figure.settled(position)
+        if settled:
+            owner, painted = self._history_of
+            if owner is not figure or painted > settled:
+                self._history, painted = self._backdrop.copy(), 0
+            with QPainter(self._history) as layer:
+                layer.scale(scale, scale)
+                for index in range(painted, settled):
+                    figure.paint_stretch(Sketch(layer, look, page, scale), index)
+            self._history_of = (figure, settled)
+        painter.drawImage(0, 0, self._history if settled else self._backdrop)
+        painter.scale(scale, scale)
+        _paint_front(Sketch(painter, look, page, scale), figure, position)
+
+    def image(self, figure: Figure[Any], position: float, size: QSize, scale: float) -> QImage:
+        image = QImage(size, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            self.paint(painter, figure, position, size, scale)
+        return image
+
+
+def _paint_backdrop(sketch: Sketch, figure: Figure[Any], page: QRectF) -> None:
+    sketch.painter.fillRect(page.adjusted(-1, -1, 1, 1), QColor(sketch.theme.paper))
+    figure.paint_backdrop(sketch)
+
+
+def _paint_front(sketch: Sketch, figure: Figure[Any], position: float) -> None:
+    rect = figure.rect
+    if figure.look.title:
+        title, y = figure.look.title, rect.top() - 21
+        sketch.text(
+            rect.center().x(), y, title, size=TITLE, bold=True, align="centre", room=rect.width()
+        )
+    figure.paint(sketch, min(max(position, 0), figure.length))

@@ -1,0 +1,80 @@
+"""The strip above a plot: who is who, and the step counter."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.sketch import Look, Sketch
+from ravine.app.figures.theme import LARGE, NORMAL, SMALL, text_width
+
+TROUBLE = "diverged at step 1000"  # room is kept for it, so that a plot never jumps mid-drag
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    colour: int  # the place in the palette
+    settings: str = ""
+    trouble: str = ""
+
+    def paint(self, sketch: Sketch, x: float, y: float, room: float, *, lines: int = 2) -> None:
+        theme = sketch.theme
+        sketch.run_line(np.array([[x, y], [x + _key_width(sketch.look) - 7, y]]), self.colour)
+        sketch.run_marker(x + (_key_width(sketch.look) - 7) / 2, y, self.colour, 4.5)
+        x, room = x + _key_width(sketch.look), room - _key_width(sketch.look)
+        kept = min(text_width(self.trouble, SMALL) + 6, 0.75 * room) if self.trouble else 0
+        used = sketch.text(x, y, self.label, bold=True, room=room - kept) + 7
+        if self.trouble:
+            sketch.text(x + used, y, self.trouble, theme.danger, size=SMALL, room=room - used + 1)
+        if lines == 2:
+            sketch.text(x, y + 15, self.settings, theme.muted, size=SMALL, room=room)
+        elif not self.trouble and room - used > 30:
+            sketch.text(x + used, y, self.settings, theme.muted, size=SMALL, room=room - used)
+
+
+class Legend:
+    """Entries in equal columns at the top of `rect`. `rest` is what is left for the plot."""
+
+    def __init__(self, entries: Sequence[Entry], rect: QRectF, look: Look) -> None:
+        self.entries = entries
+        self.rect = rect
+        widths = (
+            max(text_width(e.settings, SMALL), text_width(e.label, NORMAL, True) + 60)
+            for e in entries
+        )
+        need = max([text_width(TROUBLE, SMALL) + 40, *widths]) + _key_width(look) + 12
+        self.lines = 2 if any(entry.settings for entry in entries) else 1
+        self.columns = max(1, min(len(entries), int(rect.width() // need)))
+        if self._height() > 0.3 * rect.height():
+            self.lines = 1
+            while self._height() > 0.3 * rect.height() and rect.width() / self.columns > 130:
+                self.columns += 1
+        self.column_width = min(rect.width() / self.columns, need + 90)
+        self.rest = rect.adjusted(0, min(self._height(), 0.6 * rect.height()), 0, 0)
+
+    def _height(self) -> float:
+        return math.ceil(len(self.entries) / self.columns) * (2 + 16 * self.lines) + 4
+
+    def paint(self, sketch: Sketch) -> None:
+        for index, entry in enumerate(self.entries):
+            row, column = divmod(index, self.columns)
+            x = self.rect.left() + column * self.column_width
+            y = self.rect.top() + 8 + row * (2 + 16 * self.lines)
+            if y < self.rest.top():
+                entry.paint(sketch, x, y, self.column_width - 8, lines=self.lines)
+
+
+def paint_counter(sketch: Sketch, right: float, y: float, unit: str, now: int, last: int) -> None:
+    """'step 17 / 30', ending at `right`. The window has its own, so only exports show it."""
+    if not sketch.look.on_screen:
+        total = sketch.text(right, y, f" / {last}", sketch.theme.muted, size=LARGE, align="right")
+        sketch.text(right - total, y, str(now), size=LARGE, bold=True, align="right")
+        left = right - total - text_width("0" * len(str(last)), LARGE, True) - 6
+        sketch.text(left, y, unit, sketch.theme.muted, size=LARGE, align="right")
+
+
+def _key_width(look: Look) -> float:
+    return 42 if look.printed else 25

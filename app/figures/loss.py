@@ -1,0 +1,105 @@
+"""Loss against step."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.figure import Region
+from ravine.app.figures.geometry import envelope
+from ravine.app.figures.race import RaceFigure, Track
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.terrain import KEY_WIDTH
+from ravine.app.figures.theme import faded
+from ravine.core.elementwise import Array
+from ravine.core.notation import format_number
+
+DECADES = 16  # a log axis goes no further than this below the starting loss
+
+
+class LossFigure(RaceFigure):
+    def lay_out(self) -> None:
+        super().lay_out()
+        race = self.result
+        self.y_label = "loss"
+        scale = self._scale([racer.path.losses for racer in race.racers if len(racer.path.losses)])
+        steps = Scale(0, max(self.length, 1) * self.stride, whole=True)
+        self.axes = axes = Axes(self.plot(), steps, scale)
+        for racer in race.racers:
+            losses = np.maximum(racer.path.losses, scale.low) if scale.log else racer.path.losses
+            points = axes.place(np.arange(len(losses)) * self.stride, losses)
+            self.tracks.append(Track(racer, points, axes.rect.adjusted(-7, -2, 7, 7)))
+        self.outlines = [envelope(track.points) for track in self.tracks]
+
+    def indent(self) -> float:
+        return 52
+
+    def plot(self) -> QRectF:
+        return Axes.inset(self.body.adjusted(0, 0, -8, 0))
+
+    def _scale(self, curves: list[Array]) -> Scale:
+        """The runs that behave set the range; one that blows up leaves by the edge."""
+        if not curves:
+            return Scale(0, 1)
+        first = float(curves[0][0])
+        stopped = [bool(r.path.stopped) for r in self.result.racers if len(r.path.losses)]
+        behaved = [curve for curve, ended in zip(curves, stopped, strict=True) if not ended]
+        low, high = min(float(c.min()) for c in curves), max(float(c.max()) for c in curves)
+        if low >= 0 and first > 0:
+            floor = max(first * 10.0**-DECADES, 1e-300)
+            if low < floor:
+                self.y_label = f"loss (floor {format_number(floor, 1)})"
+            low = max(low, floor)
+            return Scale.around(low, max(min(high, first * 1e3), low), log=True)
+        if behaved:
+            low = min(float(curve.min()) for curve in behaved)
+        return Scale.around(low, min(high, first + 2 * max(first - low, abs(first), 1e-9)))
+
+    def backdrop_key(self) -> Hashable:
+        return self
+
+    def settled(self, position: float) -> int:
+        return 0
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        self.axes.paint(sketch, "step", self.y_label)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        theme, rect = sketch.theme, self.axes.rect
+        now = float(self.axes.to_x(position * self.stride))
+        if position < self.length:
+            sketch.rule(now, rect.top(), now, rect.bottom(), theme.muted)
+        for track, outline in zip(self.tracks, self.outlines, strict=True):
+            colour, passed = track.racer.colour, int(np.searchsorted(outline[:, 0], now, "right"))
+            with sketch.within(track.clip):
+                past = outline[:passed]
+                if passed < len(outline):
+                    head = [now, np.interp(now, *outline[max(passed - 1, 0) : passed + 1].T)]
+                    past = np.vstack([past, head])
+                    if self.look.on_screen:
+                        future = np.vstack([head, outline[passed:]])
+                        sketch.line(future, faded(theme.run(colour), 0.35), 1 / (sketch.scale or 1))
+                sketch.run_line(past, colour, 1.6 if self.look.on_screen else 2)
+                track.paint_head(sketch, position, 4)
+        self.paint_margins(sketch, position)
+
+    def regions(self) -> list[Region]:
+        return [Region("position", self.axes.rect, self.axes.data_at)]
+
+
+class LossStrip(LossFigure):
+    """The same, below another figure that has the legend."""
+
+    has_legend = False
+
+    def caption(self) -> str:
+        return ""
+
+    def plot(self) -> QRectF:
+        return self.rect.adjusted(self.indent(), 0, -KEY_WIDTH, -16)
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        rect = self.axes.rect
+        self.axes.paint(sketch, y_label=self.y_label)
+        sketch.text(rect.right() + 22, rect.bottom() + 12, "step", sketch.theme.muted)

@@ -1,0 +1,37 @@
+"""The samples behind a model's surface, and the model that each run stands for just now."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes, Scale
+from ravine.app.figures.geometry import up_to
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL, faded
+from ravine.core.model_surface import ModelSurface
+from ravine.core.race import Racer
+
+
+def paint_model_inset(
+    sketch: Sketch, plot: QRectF, f: ModelSurface, racers: Sequence[Racer], position: float
+) -> None:
+    theme = sketch.theme
+    height = min(0.4 * plot.height(), 0.22 * plot.width(), 200)
+    card = QRectF(plot.right() - 1.4 * height - 8, plot.top() + 8, 1.4 * height, height)
+    sketch.box(card, faded(theme.paper, 0.94), theme.rule, radius=5)
+    title, y = "the data and each fit", card.top() + 11
+    sketch.text(card.left() + 8, y, title, theme.muted, size=SMALL, room=card.width() - 12)
+    inputs, targets = f.samples()
+    scales = (Scale.around(values.min(), values.max(), margin=0.1) for values in (inputs, targets))
+    axes = Axes(card.adjusted(6, 20, -6, -5), *scales)
+    along = np.linspace(axes.x.low, axes.x.high, 40)
+    with sketch.within(axes.rect):
+        sketch.dots(axes.place(inputs, targets), theme.muted)
+        for racer in racers:
+            whole = int(position)
+            if whole < len(racer.path.points):
+                slope, intercept = up_to(racer.path.points[whole : whole + 2], position - whole)[-1]
+                sketch.run_line(
+                    axes.place(along, f.predict(slope * along + intercept)), racer.colour, 1.5
+                )

@@ -1,0 +1,129 @@
+"""Paths over contours: all on one plot, or one plot for each."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes
+from ravine.app.figures.figure import Region
+from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.model_inset import paint_model_inset
+from ravine.app.figures.race import RaceFigure, Track, entry_of
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.step_arrows import paint_step_arrows
+from ravine.app.figures.terrain import (
+    KEY_WIDTH,
+    paint_gradient_field,
+    paint_key,
+    paint_minima,
+    paint_terrain,
+)
+from ravine.core.levels import levels_for
+from ravine.core.model_surface import ModelSurface
+from ravine.core.race import Racer
+
+
+class PathsFigure(RaceFigure):
+    def lay_out(self) -> None:
+        super().lay_out()
+        self.plots = self.lay_out_plots()
+        self.tracks = [
+            Track(racer, axes.place(*racer.path.points.T), axes.rect)
+            for axes, racers in self.plots
+            for racer in racers
+        ]
+
+    def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
+        rect = self.body.adjusted(self.indent(), 2, -KEY_WIDTH, -34)
+        rect.setSize(rect.size().expandedTo(QRectF(0, 0, 20, 20).size()))
+        return [(Axes.equal(rect, self.result.landscape.bounds), self.result.racers)]
+
+    def indent(self) -> float:
+        return 52
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        axes = self.plots[0][0]
+        self.paint_ground(sketch, axes)
+        axes.paint(sketch, *self.result.axis_names, grid=False)
+        paint_key(sketch, axes.rect, levels_for(self.result.surface, self.result.landscape.bounds))
+
+    def paint_ground(self, sketch: Sketch, axes: Axes) -> None:
+        race = self.result
+        paint_terrain(sketch, axes, race.surface, race.landscape.bounds)
+        with sketch.within(axes.rect):
+            if race.landscape.gradient_field:
+                paint_gradient_field(sketch, axes, race.surface)
+            paint_minima(sketch, axes.place(*np.reshape(race.surface.minima, (-1, 2)).T))
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        super().paint(sketch, position)
+        race = self.result
+        for axes, racers in self.plots:
+            with sketch.within(axes.rect):
+                self.paint_start(sketch, axes.place(*race.landscape.start))
+                if race.trace and race.chosen in racers and (update := race.trace.update(position)):
+                    paint_step_arrows(sketch, axes, update)
+            if isinstance(race.surface, ModelSurface) and axes.rect.height() > 150:
+                paint_model_inset(sketch, axes.rect, race.surface, racers, position)
+
+    def regions(self) -> list[Region]:
+        start = self.result.landscape.start
+        return [
+            Region(
+                "start",
+                axes.rect,
+                axes.data_at,
+                "pan" if self.result.start_moves else "none",
+                (axes.x.high - axes.x.low, axes.y.high - axes.y.low),
+                (float(axes.to_x(start[0])), float(axes.to_y(start[1])))
+                if self.result.start_moves
+                else None,
+            )
+            for axes, _ in self.plots
+        ]
+
+
+class GridFigure(PathsFigure):
+    """The book's figure: a plot for each run."""
+
+    has_legend = False
+
+    def indent(self) -> float:
+        return 34
+
+    def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
+        groups: list[tuple[Racer, ...]] = [(racer,) for racer in self.result.racers] or [()]
+        bounds = self.result.landscape.bounds
+        area = self.body.adjusted(self.indent(), 0, -6, -14)
+
+        def cells(columns: int) -> list[QRectF]:
+            whole = grid_of(area, -(-len(groups) // columns), columns, 10)
+            return [cell.adjusted(0, min(20, cell.height() / 2), 0, 0) for cell in whole]
+
+        def scale(columns: int) -> float:
+            cell = cells(columns)[0]
+            return min(
+                cell.width() / (bounds[1] - bounds[0]), cell.height() / (bounds[3] - bounds[2])
+            )
+
+        self.columns = 2 if len(groups) == 4 else max(range(1, len(groups) + 1), key=scale)
+        return [
+            (Axes.equal(cell, bounds), group)
+            for cell, group in zip(cells(self.columns), groups, strict=False)
+        ]
+
+    def backdrop_key(self) -> Hashable:
+        return super().backdrop_key(), len(self.plots)
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        for index, (axes, _) in enumerate(self.plots):
+            self.paint_ground(sketch, axes)
+            lowest, leftmost = index + self.columns >= len(self.plots), index % self.columns == 0
+            axes.paint(sketch, grid=False, x_ticks=lowest, y_ticks=leftmost)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        super().paint(sketch, position)
+        for track in self.tracks:
+            rect = track.clip
+            entry_of(track.racer).paint(sketch, rect.left(), rect.top() - 11, rect.width(), lines=1)

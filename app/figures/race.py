@@ -1,0 +1,137 @@
+"""What the figures of a race share: its legend, its footer, and how a path is drawn."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.figure import Figure
+from ravine.app.figures.geometry import inside, up_to
+from ravine.app.figures.legend import Entry, Legend, paint_counter
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL, text_width
+from ravine.core.elementwise import Array
+from ravine.core.race import Race, Racer
+
+STRETCH = 2000  # steps of history that are painted together
+DOTTED = 120  # a path of up to this many steps has a dot on each
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A run's path on the page."""
+
+    racer: Racer
+    points: Array
+    clip: QRectF
+
+    def paint_line(self, sketch: Sketch, first: int, position: float) -> None:
+        sketch.run_line(up_to(self.points[first:], position - first), self.racer.colour)
+
+    def paint_head(self, sketch: Sketch, position: float, radius: float = 5.5) -> None:
+        if not len(self.points):
+            return
+        last = len(self.points) - 1
+        whole = min(int(position), last)
+        x, y = up_to(self.points[whole : whole + 2], position - whole)[-1].tolist()
+        if self.racer.path.stopped and position >= last:
+            seen = self.points[inside(self.points, self.clip.adjusted(6, 6, -6, -6))]
+            if len(seen):  # where it was last in sight
+                sketch.cross(seen[-1, 0], seen[-1, 1], sketch.theme.run(self.racer.colour))
+        else:
+            sketch.run_marker(x, y, self.racer.colour, radius)
+
+
+def entry_of(racer: Racer) -> Entry:
+    return Entry(racer.label, racer.colour, racer.settings, racer.path.trouble)
+
+
+class RaceFigure(Figure[Race]):
+    """A subclass lays out `tracks` within `body`, and paints their ground as its backdrop."""
+
+    has_legend = True
+
+    def lay_out(self) -> None:
+        race = self.result
+        self.length, self.stride = race.landscape.steps, race.stride
+        self.tracks: list[Track] = []
+        entries = [entry_of(racer) for racer in race.racers] if self.has_legend else []
+        self.legend = Legend(entries, self.rect.adjusted(self.indent(), 0, 0, 0), self.look)
+        self.body = QRectF(self.rect)
+        self.body.setTop(self.legend.rest.top())
+        self.captions = list(self._caption_lines())
+        self.body.setHeight(
+            max(self.body.height() - 15 * len(self.captions) - 4 * bool(self.captions), 50)
+        )
+
+    def indent(self) -> float:
+        """From the figure's edge to its legend."""
+        return 40
+
+    def caption(self) -> str:
+        # The window's panel already names the surface.
+        return self.result.landscape.tuned if self.look.on_screen else self.result.caption
+
+    def backdrop_key(self) -> Hashable:
+        race = self.result
+        return race.surface, race.landscape.bounds, race.landscape.gradient_field, self.body
+
+    def settled(self, position: float) -> int:
+        return max(int(position) - 1, 0) // STRETCH
+
+    def paint_stretch(self, sketch: Sketch, index: int) -> None:
+        for track in self.tracks:
+            with sketch.within(track.clip):
+                track.paint_line(sketch, index * STRETCH, (index + 1) * STRETCH)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        for track in self.tracks:
+            with sketch.within(track.clip):
+                track.paint_line(sketch, self.settled(position) * STRETCH, position)
+                if self.length <= DOTTED:
+                    self.paint_dots(sketch, track, position)
+        for track in self.tracks:
+            with sketch.within(track.clip):
+                track.paint_head(sketch, position)
+        self.paint_margins(sketch, position)
+
+    def paint_dots(self, sketch: Sketch, track: Track, position: float) -> None:
+        points, colour = track.points[: int(position) + 1], track.racer.colour
+        if self.look.printed:
+            for x, y in points[:: max(self.length // 30, 1)].tolist():
+                sketch.run_marker(x, y, colour, 3)
+        else:
+            sketch.dots(points, sketch.theme.run(colour), 2.6 if self.length <= 60 else 2)
+
+    def paint_margins(self, sketch: Sketch, position: float) -> None:
+        self.legend.paint(sketch)
+        bottom = self.rect.bottom() - 5
+        for index, line in enumerate(reversed(self.captions)):
+            x, y = self.rect.left() + self.indent(), bottom - 15 * index
+            sketch.text(x, y, line, sketch.theme.muted, size=SMALL, room=self._caption_room())
+        counts = int(position) * self.stride, self.length * self.stride
+        paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
+
+    def paint_start(self, sketch: Sketch, point: Array) -> None:
+        if not (self.look.on_screen and self.result.start_moves) and np.isfinite(point).all():
+            sketch.marker(point[0], point[1], 4, sketch.theme.paper, sketch.theme.ink)
+
+    def _caption_room(self) -> float:
+        counter = 0 if self.look.on_screen else 70 + 19 * len(str(self.length * self.stride))
+        return max(self.rect.width() - self.indent() - counter, 40)
+
+    def _caption_lines(self) -> Iterator[str]:
+        if self.look.on_screen and not self.caption():
+            return
+        line, words = "", self.caption().split()
+        for count in range(3):
+            while words and (
+                count == 2
+                or not line
+                or text_width(f"{line} {words[0]}", SMALL) <= self._caption_room()
+            ):
+                line = f"{line} {words.pop(0)}".strip()
+            if line or not count:
+                yield line
+            line = ""

@@ -1,0 +1,272 @@
+"""The marks that figures are made of. Sizes are in the figure's own units, and scale with it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTextOption
+
+from ravine.app.figures import geometry
+from ravine.app.figures.theme import LIGHT, NORMAL, Theme, font
+from ravine.core.elementwise import Array
+
+Colour = str | QColor
+DASHES = ((), (4, 2), (0.5, 2), (6, 2, 0.5, 2), (2, 2), (9, 3), (4, 2, 0.5, 2, 0.5, 2), (0.5, 4))
+# Each marker as (corners, turn, inner radius); no corners is a circle.
+MARKERS = (
+    (0, 0, 1),
+    (4, 45, 1),
+    (3, 0, 1),
+    (4, 0, 1),
+    (3, 180, 1),
+    (5, 0, 0.5),
+    (5, 0, 1),
+    (4, 0, 0.4),
+)
+FEW_POINTS = 80  # a longer line is drawn as separate segments, which is many times faster
+CROWDED, SOLID = 25_000, 150_000  # lengths past which a line turns thin, and then plain
+
+
+@dataclass(frozen=True)
+class Look:
+    theme: Theme = LIGHT
+    printed: bool = False  # runs differ by dash and marker as well as by colour
+    on_screen: bool = False  # the window has its own step counter and handles
+    title: str = ""
+
+
+class Sketch:
+    def __init__(self, painter: QPainter, look: Look, page: QRectF, scale: float | None) -> None:
+        """`scale` is pixels per unit, or None for a vector file."""
+        self.painter = painter
+        self.look = look
+        self.theme = look.theme
+        self.scale = scale
+        self._box = page
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    @contextmanager
+    def within(self, rect: QRectF) -> Iterator[None]:
+        """Clip what is drawn inside to a rectangle."""
+        outer, self._box = self._box, rect
+        self.painter.save()
+        self.painter.setClipRect(rect)
+        try:
+            yield
+        finally:
+            self.painter.restore()
+            self._box = outer
+
+    @contextmanager
+    def jagged(self) -> Iterator[None]:
+        """Draw without antialiasing: faster, and neighbouring shapes leave no seams."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.scale is None)
+        yield
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: Colour | None = None,
+        *,
+        size: int = NORMAL,
+        bold: bool = False,
+        align: Literal["left", "centre", "right"] = "left",
+        room: float = math.inf,
+        upright: bool = False,
+        backed: bool = False,
+    ) -> float:
+        """One line of plain text, centred on y and cut to `room`. Returns its width."""
+        face, metrics = font(size, bold)
+        text = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+        width = metrics.horizontalAdvance(text)
+        if width > room + 0.01:
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+            width = metrics.horizontalAdvance(text)
+        left = -width * {"left": 0, "centre": 0.5, "right": 1}[align]
+        self.painter.save()
+        self.painter.translate(x, y)
+        if upright:
+            self.painter.rotate(-90)
+        if backed:
+            backing = QColor(self.theme.paper)
+            backing.setAlphaF(0.85)
+            self.box(QRectF(left - 3, -0.7 * size, width + 6, 1.4 * size), backing, radius=3)
+        self.painter.setFont(face)
+        self.painter.setPen(QColor(colour or self.theme.ink))
+        self.painter.drawText(QPointF(left, metrics.capHeight() / 2), text)
+        self.painter.restore()
+        return width
+
+    def paragraph(
+        self,
+        rect: QRectF,
+        text: str,
+        colour: Colour | None = None,
+        *,
+        size: int = NORMAL,
+        centred: bool = False,
+    ) -> None:
+        """Plain text, wrapped to a rectangle."""
+        flags = Qt.AlignmentFlag
+        self.painter.setFont(font(size)[0])
+        self.painter.setPen(QColor(colour or self.theme.muted))
+        self.painter.drawText(
+            rect, text, QTextOption(flags.AlignCenter if centred else flags.AlignLeft)
+        )
+
+    def box(
+        self,
+        rect: QRectF,
+        fill: Colour | None = None,
+        outline: Colour | None = None,
+        *,
+        radius: float = 0,
+    ) -> None:
+        self._use(fill, outline, 1)
+        self.painter.drawRoundedRect(rect, radius, radius)
+
+    def shape(
+        self,
+        outline: Array | QPainterPath,
+        fill: Colour | None = None,
+        stroke: Colour | None = None,
+        width: float = 1,
+    ) -> None:
+        """A closed shape. Its points must be finite and near the page."""
+        self._use(fill, stroke, width)
+        if isinstance(outline, QPainterPath):
+            self.painter.drawPath(outline)
+        else:
+            self.painter.drawPolygon(geometry.polygon(outline))
+
+    def image(self, rect: QRectF, image: QImage, *, smooth: bool = False) -> None:
+        if self.scale is None and not smooth and image.width() < rect.width() * 2:
+            image = image.scaled((rect.size() * 2).toSize())  # or the reader would blur it
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.painter.drawImage(rect, image)
+
+    def rule(
+        self, x1: float, y1: float, x2: float, y2: float, colour: Colour, width: float = 1
+    ) -> None:
+        """A straight line on the page."""
+        self._use(None, colour, width)
+        self.painter.drawLine(QPointF(x1, y1), QPointF(x2, y2))
+
+    def line(
+        self, points: Array, colour: Colour, width: float = 2, dash: Sequence[float] = ()
+    ) -> None:
+        """Join points (n, 2), however many or far away they are. A NaN leaves a gap."""
+        if len(points) < 2:
+            return
+        if len(points) > FEW_POINTS:
+            points = geometry.thinned(points, 1.5 / (self.scale or 3))
+        near = geometry.inside(points, self._box.adjusted(-2000, -2000, 2000, 2000)).all()
+        if near and (len(points) <= FEW_POINTS or dash or self.scale is None):
+            length = abs(np.diff(points, axis=0)).sum()
+            if length < (CROWDED / 5 if self.scale and not dash else SOLID):
+                self._use(None, colour, width, dash)
+                self.painter.drawPolyline(geometry.polygon(points))
+                return
+        self.segments(np.hstack([points[:-1], points[1:]]), colour, width, dash)
+
+    def segments(
+        self, segments: Array, colour: Colour, width: float = 1, dash: Sequence[float] = ()
+    ) -> None:
+        """Separate straight lines, as rows of [x1, y1, x2, y2]."""
+        box = self._box.adjusted(-5, -5, 5, 5)
+        if not geometry.inside(segments.reshape(-1, 2), box).all():
+            segments = geometry.clipped(segments, box)
+        if abs(segments[:, 2:] - segments[:, :2]).sum() > CROWDED:
+            segments = geometry.distinct(segments)
+        if not len(segments):
+            return
+        length = float(abs(segments[:, 2:] - segments[:, :2]).sum())
+        if length > CROWDED:  # a scribble: thin lines show more of it, and are far faster
+            width, dash = min(width, 1 / max(self.scale or 2, 1)), ()
+        pen = _pen(colour, width, dash)
+        if self.scale:
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap if dash else Qt.PenCapStyle.SquareCap)
+        self.painter.setPen(pen)
+        self.painter.setRenderHint(
+            QPainter.RenderHint.Antialiasing, length < SOLID or not self.scale
+        )
+        self.painter.drawLines(geometry.line_array(segments))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def dots(self, points: Array, colour: Colour, radius: float = 2) -> None:
+        self._use(colour, None, 0)
+        for x, y in points[geometry.inside(points, self._box)].tolist():
+            self.painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def marker(
+        self,
+        x: float,
+        y: float,
+        radius: float,
+        fill: Colour | None,
+        outline: Colour | None = None,
+        kind: tuple[int, float, float] = MARKERS[0],
+        width: float = 1.5,
+    ) -> None:
+        if (
+            not self._box.adjusted(-radius, -radius, radius, radius).contains(x, y)
+            or x != x
+            or y != y
+        ):
+            return
+        corners, turn, inner = kind
+        if corners:
+            angles = np.radians(turn) + np.arange(2 * corners) * np.pi / corners
+            reach = 1.3 * radius * np.tile([1, min(inner, np.cos(np.pi / corners))], corners)
+            points = np.column_stack([x + reach * np.sin(angles), y - reach * np.cos(angles)])
+            self.shape(points, fill, outline, width)
+        else:
+            self._use(fill, outline, width)
+            self.painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def cross(self, x: float, y: float, colour: Colour, radius: float = 5) -> None:
+        """The mark for where a run failed."""
+        arms = np.array([x, y, x, y]) + radius * np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]])
+        self.segments(arms, self.theme.paper, 5)
+        self.segments(arms, colour, 2.4)
+
+    def arrow(self, tail: Array, tip: Array, colour: Colour, width: float = 2) -> None:
+        length = float(np.hypot(*(tip - tail)))
+        if not 1 < length < 1e9:
+            return
+        along = (tip - tail) / length * min(3 + 2.5 * width, length)
+        across = 0.45 * np.array([-along[1], along[0]])
+        self.line(np.array([tail, tip - 0.8 * along]), colour, width)
+        if geometry.inside(tip, self._box):
+            self.shape(np.array([tip, tip - along + across, tip - along - across]), colour)
+
+    def run_line(self, points: Array, colour: int, width: float = 2) -> None:
+        """A line in the style of the run with this place in the palette."""
+        dash = DASHES[(colour - 1) % len(DASHES)] if self.look.printed else ()
+        self.line(points, self.theme.run(colour), width, dash)
+
+    def run_marker(self, x: float, y: float, colour: int, radius: float = 5) -> None:
+        """Once the palette comes round again, and in print, runs differ by shape too."""
+        lap = (colour - 1) // len(self.theme.palette)
+        kind = MARKERS[(lap + (colour - 1) * self.look.printed) % len(MARKERS)]
+        self.marker(x, y, radius, self.theme.run(colour), self.theme.paper, kind, 0.3 * radius)
+
+    def _use(
+        self, fill: Colour | None, stroke: Colour | None, width: float, dash: Sequence[float] = ()
+    ) -> None:
+        self.painter.setBrush(QBrush(QColor(fill)) if fill else QBrush())
+        self.painter.setPen(_pen(stroke, width, dash) if stroke else QPen(Qt.PenStyle.NoPen))
+
+
+def _pen(colour: Colour, width: float, dash: Sequence[float]) -> QPen:
+    pen = QPen(QColor(colour), width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin)
+    if dash:
+        pen.setDashPattern(dash)
+    return pen

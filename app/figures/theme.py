@@ -1,0 +1,115 @@
+"""The colours and the type that the window and its figures share."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+
+from PyQt6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF
+
+from ravine import resources
+
+FAMILY = "Inter"
+SMALL, NORMAL, LARGE, TITLE = 11, 12, 14, 19  # type sizes, in a figure's own units
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    paper: str  # behind a figure
+    panel: str  # behind the controls
+    ink: str
+    muted: str  # secondary text
+    rule: str  # borders and axes
+    faint: str  # grid lines
+    accent: str
+    good: str
+    warning: str
+    danger: str
+    valley: str  # the lowest ground of a surface
+    ridge: str  # and the highest
+    contour: str
+    palette: tuple[str, ...]  # after Okabe and Ito, safe for the colour-blind
+
+    def run(self, colour: int) -> str:
+        """The colour at a place in the palette, counted from 1."""
+        return self.palette[(colour - 1) % len(self.palette)]
+
+
+LIGHT = Theme(
+    name="light",
+    paper="#ffffff",
+    panel="#f4f5f7",
+    ink="#1c2330",
+    muted="#5d6675",
+    rule="#d0d5dd",
+    faint="#e9ecf0",
+    accent="#1f6fd0",
+    good="#0b7d5c",
+    warning="#a35f00",
+    danger="#c4302b",
+    valley="#f8f7f0",
+    ridge="#b4c4d6",
+    contour="#8fa1b8",
+    palette=(
+        *("#0072b2", "#d55e00", "#009e73", "#c2569b"),
+        *("#d99400", "#3aa5e0", "#30343c", "#7b52c7"),
+    ),
+)
+DARK = Theme(
+    name="dark",
+    paper="#15181e",
+    panel="#1d2129",
+    ink="#e6e9ef",
+    muted="#9aa3b2",
+    rule="#394150",
+    faint="#272c36",
+    accent="#3d86e6",
+    good="#3fcf9e",
+    warning="#f0b13c",
+    danger="#ff7b72",
+    valley="#0d1220",
+    ridge="#394860",
+    contour="#5a6c88",
+    palette=(
+        *("#4aa3f0", "#ff8438", "#2fce9c", "#ec8cc4"),
+        *("#f2cc3d", "#9adcff", "#e6e9ef", "#a98bf5"),
+    ),
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+
+
+def mix(first: str | QColor, second: str | QColor, share: float) -> QColor:
+    """The colour that lies `share` of the way from the first to the second."""
+    pairs = zip(QColor(first).getRgb(), QColor(second).getRgb(), strict=True)
+    return QColor(*(round((a or 0) * (1 - share) + (b or 0) * share) for a, b in pairs))
+
+
+def faded(colour: str | QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def load_fonts() -> None:
+    """Call once for each Qt application. A fresh Linux may have no font of its own."""
+    for file in (resources.FOLDER / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFontFromData(file.read_bytes())
+    _font.cache_clear()
+
+
+def font(size: int = NORMAL, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
+    return _font(size, bold, threading.get_ident())  # Qt's fonts belong to one thread each
+
+
+def text_width(text: str, size: int = NORMAL, bold: bool = False) -> float:
+    return font(size, bold)[1].horizontalAdvance(text)
+
+
+@lru_cache(maxsize=128)
+def _font(size: int, bold: bool, thread: int) -> tuple[QFont, QFontMetricsF]:
+    face = QFont(FAMILY)
+    face.setPixelSize(size)
+    face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # one layout at any scale
+    face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return face, QFontMetricsF(face)

@@ -1,0 +1,64 @@
+"""An optimizer's rule, typeset."""
+
+from functools import lru_cache, partial
+
+from PyQt6.QtCore import QByteArray, QRectF
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtSvg import QSvgRenderer
+from PyQt6.QtWidgets import QWidget
+
+from ravine.app.jobs import Job
+from ravine.app.style import current_theme
+from ravine.core.progress import Report
+
+GAP = 7
+
+
+class Equations(QWidget):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.setAccessibleName("Update rule")
+        self.lines: list[QSvgRenderer] = []
+        self._width = width
+        self._shown: object = None
+        self._job = Job(self)
+        self._job.finished.connect(self._take)
+
+    def display(self, equations: tuple[str, ...]) -> None:
+        if (wanted := (equations, current_theme().ink)) != self._shown:
+            self._shown = wanted
+            self.setAccessibleDescription("; ".join(equations))
+            self._take([])
+            self._job.start(partial(_typeset_all, *wanted))
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            for line, rect in zip(self.lines, self._places(), strict=True):
+                line.render(painter, rect)
+
+    def _take(self, pictures: list[bytes]) -> None:
+        self.lines = [QSvgRenderer(QByteArray(picture)) for picture in pictures]
+        self.setFixedHeight(int(max((rect.bottom() + GAP for rect in self._places()), default=0)))
+        self.update()
+
+    def _places(self) -> list[QRectF]:
+        places, top = [], float(GAP)
+        for line in self.lines:
+            size = line.viewBoxF().size()
+            size *= min(1.0, self._width / max(size.width(), 1))
+            places.append(QRectF(0, top, size.width(), size.height()))
+            top += size.height() + GAP
+        return places
+
+
+def _typeset_all(equations: tuple[str, ...], colour: str, report: Report) -> list[bytes]:
+    return [_typeset(latex, colour) for latex in equations]
+
+
+@lru_cache(maxsize=128)
+def _typeset(latex: str, colour: str) -> bytes:
+    import ziamath
+
+    ziamath.config.svg2 = False  # or Qt drops the glyphs
+    picture: str = ziamath.Latex(latex, size=18, color=colour).svg()
+    return picture.encode()

@@ -1,0 +1,210 @@
+"""The Landscape tab."""
+
+import math
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QLayout, QMenu, QSizePolicy
+
+from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.cards import CardList
+from ravine.app.controls.form import Form, folded, in_sight, keys
+from ravine.app.controls.widgets import Fold, add_action, button, column, label, restyle, row
+from ravine.app.figures.loss import LossStrip
+from ravine.app.pages.landscape_aside import Aside
+from ravine.app.pages.landscape_cards import LandscapeCard
+from ravine.app.pages.page import Page
+from ravine.app.pages.surface_picker import SurfacePicker
+from ravine.core.errors import BadInput
+from ravine.core.landscape import CAMERA, Landscape
+from ravine.core.notation import format_number
+from ravine.core.optimizers import OPTIMIZERS
+from ravine.core.race import Race
+from ravine.core.surface_base import Point
+
+PLACE = ("landscape",)
+ELSEWHERE = ("surface", "start", "steps", "seed", "inspect", "chosen", "tuned", *CAMERA)
+HINTS = {
+    "3d": "Drag to orbit · scroll to zoom · click to move the start",
+    "loss": "Click or drag to move through the steps",
+    "stability": "Drag the handle to change the run's settings",
+}
+HINT = "Drag the handle or click to move the start · scroll to zoom"
+
+
+class LandscapePage(Page):
+    tab = "landscape"
+
+    def build(self) -> None:
+        store = self.store
+        self._surface = self.landscape.surface.kind
+        self.picker = SurfacePicker(store)
+        self.form = Form(store, PLACE, keys("start", "steps"))
+        self.shape = Form(store, PLACE, in_sight(ELSEWHERE), self._expand)
+        self.more = Fold("Noise, bounds and gradient field", self._build_more)
+        self.cards = CardList(store, (*PLACE, "runs"), LandscapeCard)
+        self.cards.clicked.connect(self._choose)
+        self.cards.refreshed.connect(self._show_cards)
+        self.add_button = button(
+            "+ Add optimizer", "Add a run, with an lr that suits this surface."
+        )
+        self.add_menu = QMenu(self)
+        self.add_menu.aboutToShow.connect(self._list_optimizers)
+        self.add_button.setMenu(self.add_menu)
+        self.add(column(self.picker, self.shape, self.form, self.more, spacing=4))
+        self.add(self.cards, row(self.add_button, None))
+
+        self.readout = label(role="muted")
+        self.readout.setAccessibleName("Under the pointer")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar.insertWidget(1, self.readout, 100)
+        self.home = button(
+            "Reset view", "Go back to the surface's own view.", self.reset_view, "quiet"
+        )
+        self.aside = Aside(store)
+        self.middle.addWidget(self.aside)
+        for widget in (self.home, self.aside.results_button, self.aside.inspect_button):
+            self.tools.addWidget(widget)
+        self.strip = Canvas(self.playback, "Loss against step")
+        self.figures.addWidget(self.strip)
+        self.figures.setStretchFactor(0, 7)
+        self.figures.setStretchFactor(1, 2)
+        self.figures.setSizes([440, 125])
+
+        for canvas in (self.canvas, self.strip):
+            canvas.pointed.connect(self._point)
+            canvas.released.connect(self._release)
+        self.canvas.panned.connect(self._pan)
+        self.canvas.hovered.connect(self._hover)
+        self.canvas.laid_out.connect(self._show_hint)
+        self.playback.moved.connect(self._show_aside)
+        self._zoom_ends = QTimer(self)
+        self._zoom_ends.setSingleShot(True)
+        self._zoom_ends.timeout.connect(self._end_zoom)
+        self._start_moved = False
+        self._pointer: Point | None = None
+
+    @property
+    def landscape(self) -> Landscape:
+        return self.store.scene.landscape
+
+    @property
+    def race(self) -> Race | None:
+        """The race on show, alone or as part of a map."""
+        race: Race | None = getattr(self.result, "race", self.result)
+        return race
+
+    def on_opened(self) -> None:
+        self.replay()
+
+    def refresh(self) -> None:
+        landscape = self.landscape
+        self.strip.setVisible(self.view.name != "loss")
+        self.home.setVisible(landscape.at_home() != landscape)
+        if landscape.surface.kind is not self._surface:
+            self._surface = landscape.surface.kind
+            if self.store.gesture is None:
+                self.replay()
+        self._show_cards()
+
+    def show_result(self) -> None:
+        if self.race is None:
+            self.strip.empty()
+        else:
+            self.strip.display(LossStrip, self.race)
+        self._show_aside()
+
+    def reset_view(self) -> None:
+        self.store.edit((), {"landscape": self.landscape.at_home()})
+
+    def _build_more(self) -> QLayout:
+        reseed = button(
+            "New random draws", "Change the seed of the noise and the batches.", self._reseed
+        )
+        return column(
+            Form(self.store, PLACE, folded(also=("seed",))), row(None, reseed), margins=(0, 0, 0, 6)
+        )
+
+    def _reseed(self) -> None:
+        self.store.edit(PLACE, {"seed": (self.landscape.seed + 1) % 2**53})
+
+    def _expand(self, key: str, value: Any) -> dict[str, Any]:
+        return self.landscape.turned_to(value) if key == "rotation" else {key: value}
+
+    def _list_optimizers(self) -> None:
+        self.add_menu.clear()
+        for kind in OPTIMIZERS:
+            add_action(self.add_menu, kind.name, partial(self._add_run, kind.name), kind.summary())
+
+    def _add_run(self, optimizer: str) -> None:
+        try:
+            self.cards.append(self.landscape.new_run(optimizer))
+        except BadInput as error:  # a fault in a plug-in
+            self.cards.mistake.say(str(error))
+
+    def _choose(self, index: int) -> None:
+        if self._has_chosen_run():
+            self.store.edit(PLACE, {"chosen": index + 1})
+
+    def _has_chosen_run(self) -> bool:
+        return self.landscape.inspect or self.view.name in ("basins", "stability")
+
+    def _show_cards(self) -> None:
+        curvature = self.landscape.surface.build().curvature
+        for card in self.cards.cards:
+            card.mark_limit(curvature)
+            restyle(
+                card, "chosen", self._has_chosen_run() and card.index + 1 == self.landscape.chosen
+            )
+
+    def _show_aside(self) -> None:
+        self.aside.display(self.race, self.playback.position)
+
+    def _point(self, region: str, x: float, y: float) -> None:
+        if region == "position":
+            self.playback.seek(round(x))
+            return
+        self.playback.to_end()  # whole paths follow the pointer
+        self._start_moved = True
+        with suppress(BadInput):
+            self.store.edit(PLACE, {"start": self.landscape.rounded((x, y))}, "start")
+
+    def _release(self, region: str) -> None:
+        self.store.settle()
+        if self._start_moved:
+            self._start_moved = False
+            self.replay()
+
+    def _pan(self, region: str, dx: float, dy: float, growth: float) -> None:
+        landscape = self.landscape
+        change = (landscape.orbited if region == "orbit" else landscape.panned)(dx, dy, growth)
+        with suppress(BadInput):  # at the limit of zooming
+            self.store.edit(PLACE, change, "view")
+        if abs(growth - 1) > 1e-6:  # the wheel has no release
+            self._zoom_ends.start(400)
+
+    def _end_zoom(self) -> None:
+        if self.store.gesture == "view":
+            self.store.settle()
+
+    def _hover(self, region: str, point: Point | None) -> None:
+        self._pointer = point if region in ("start", "orbit") else None
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        """What lies under the pointer; or else, if there is room, what the pointer can do."""
+        if self._pointer is None:
+            hint = HINTS.get(self.view.name, HINT)
+            room = self.canvas.width() - 90 * len(self.views) - 40 * self.home.isVisible()
+            self.readout.setText(hint if self.fontMetrics().horizontalAdvance(hint) < room else "")
+            return
+        f, point = self.landscape.surface.build(), self._pointer
+        x, y = (format_number(value, 12) for value in self.landscape.rounded(point))
+        value, (gx, gy) = f(*point), (format_number(slope, 3) for slope in f.gradient(*point))
+        about = f"= {format_number(value)}    gradient ({gx}, {gy})"
+        self.readout.setText(f"f({x}, {y}) {'is undefined' if math.isnan(value) else about}")
+
+
+PAGE = LandscapePage

@@ -1,0 +1,103 @@
+"""Choosing a surface by name, or typing its formula."""
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
+from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from ravine.app.controls.fields import LABEL_WIDTH
+from ravine.app.controls.widgets import Combo, Message, column, describe, frame, label, row, tooltip
+from ravine.app.store import Store
+from ravine.app.style import current_theme
+from ravine.core.errors import BadInput
+from ravine.core.surfaces import SURFACES
+
+TYPED = "your formula"
+HELP = "Type any formula in x and y, such as x^2/20 + |y| or sin(x)cos(y). It is drawn as you type."
+PAUSE = 600  # milliseconds without a key before a half-typed formula counts as a mistake
+
+
+class SurfacePicker(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._shown: object = None
+        self._error: BadInput | None = None
+        self.combo = Combo()
+        self.combo.offer([*((kind.name, kind.summary()) for kind in SURFACES), (TYPED, HELP)])
+        describe(self.combo, "Surface")
+        self.combo.textActivated.connect(self._pick)
+        self.field = QLineEdit()
+        describe(self.field, "Formula", HELP)
+        self.field.setPlaceholderText("type a formula in x and y")
+        self.field.textEdited.connect(self._typed)
+        self.field.editingFinished.connect(store.settle)
+        self.mistake = Message()
+        self._pause = QTimer(self)
+        self._pause.setSingleShot(True)
+        self._pause.timeout.connect(self._point_out)
+        names = label("surface", "muted"), label("f(x, y) =", "muted")
+        for name in names:
+            name.setFixedWidth(LABEL_WIDTH)
+        formula = frame("", row(names[1], self.field))
+        self.setLayout(column(row(names[0], self.combo), formula, self.mistake, spacing=4))
+        store.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        kind = self._store.scene.landscape.surface.kind
+        if kind is self._shown:
+            return
+        self._shown = kind
+        self.combo.setCurrentText(kind.name if kind.name in SURFACES else TYPED)
+        self.combo.setToolTip(tooltip(kind.summary()))
+        if self._store.gesture != "formula":
+            self.field.setText(kind.formula)
+            self.field.setCursorPosition(0)
+        self._forget_mistake()
+
+    def _pick(self, name: str) -> None:
+        landscape = self._store.scene.landscape
+        if name == TYPED:
+            self.field.setFocus()
+            self.field.selectAll()
+        elif name != landscape.surface.name:
+            self._store.edit((), {"landscape": landscape.on_surface(name)})
+        else:
+            self._shown = None
+            self._refresh()
+
+    def _typed(self, text: str) -> None:
+        self._forget_mistake()
+        try:
+            self._store.edit(
+                (), {"landscape": self._store.scene.landscape.with_formula(text)}, "formula"
+            )
+        except BadInput as error:
+            self._error = error
+            self._pause.start(PAUSE)
+
+    def _forget_mistake(self) -> None:
+        self._pause.stop()
+        self.mistake.say()
+        if self._error:
+            self._error = None
+            self._underline(None)
+
+    def _point_out(self) -> None:
+        if self._error:
+            self.mistake.say(self._error.problem)
+            self._underline(self._error.span)
+
+    def _underline(self, span: tuple[int, int] | None) -> None:
+        """A line edit takes formatting only from an input method."""
+        marks = []
+        if span:
+            style = QTextCharFormat()
+            style.setBackground(QColor(current_theme().danger))
+            style.setForeground(QColor(current_theme().paper))
+            kind, start = (
+                QInputMethodEvent.AttributeType.TextFormat,
+                span[0] - self.field.cursorPosition(),
+            )
+            marks = [QInputMethodEvent.Attribute(kind, start, span[1] - span[0], style)]
+        QApplication.sendEvent(self.field, QInputMethodEvent("", marks))

@@ -1,0 +1,31 @@
+"""A view ties together how a result is computed, drawn and tabulated."""
+
+import importlib
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ravine.app.figures.figure import MakeFigure
+from ravine.core.progress import Report
+from ravine.core.scene import TAB_OF, Scene
+
+
+@dataclass(frozen=True)
+class View:
+    name: str  # as in core.scene.TABS
+    title: str  # on its button
+    help: str
+    inputs: Callable[[Scene], Hashable]  # all of the scene that the result depends on
+    compute: Callable[[Scene, Report], Any]  # runs on a worker thread
+    figure: MakeFigure
+    rows: Callable[[Any], Iterable[Iterable[object]]]  # the CSV, header first
+    slow: bool = False  # it waits for Run, and can be stopped
+
+
+def views_of(tab: str) -> dict[str, View]:
+    """The VIEWS of the module that is named after a tab, which loads on first use."""
+    return {view.name: view for view in importlib.import_module(f"{__name__}.{tab}").VIEWS}
+
+
+def find_view(name: str) -> View:
+    return views_of(TAB_OF[name])[name]

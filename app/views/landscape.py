@@ -1,0 +1,28 @@
+"""The views of the Landscape tab."""
+
+from ravine.app.figures.figure import MakeFigure
+from ravine.app.figures.loss import LossFigure
+from ravine.app.figures.paths import GridFigure, PathsFigure
+from ravine.app.figures.solid import SolidFigure
+from ravine.app.views import View
+from ravine.core.race import Race, race
+
+
+def _race_view(name: str, title: str, help: str, figure: MakeFigure) -> View:
+    return View(
+        name,
+        title,
+        help,
+        inputs=lambda scene: scene.landscape,
+        compute=lambda scene, report: race(scene.landscape, report),
+        figure=figure,
+        rows=Race.rows,
+    )
+
+
+VIEWS = (
+    _race_view("paths", "Paths", "All the runs on one contour plot.", PathsFigure),
+    _race_view("grid", "Grid", "A plot for each run.", GridFigure),
+    _race_view("3d", "3D", "Drag to orbit the surface, and scroll to zoom.", SolidFigure),
+    _race_view("loss", "Loss", "Each run's loss against the step.", LossFigure),
+)

@@ -1,0 +1,96 @@
+"""The small dialogs: a lesson's text, the shortcuts, and About."""
+
+from typing import Any
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction, QKeySequence
+from PyQt6.QtWidgets import QDialog, QGridLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from ravine.app.controls.widgets import Message, button, column, describe, label, row
+from ravine.app.store import Store
+from ravine.core.errors import BadInput
+
+GESTURES = (
+    ("Play or pause", "Space"),
+    ("Step back, step forward", "Left, Right"),
+    ("To the start, to the end", "Home, End"),
+    ("Move the start", "Drag the handle, or click"),
+    ("Pan, or orbit in 3D", "Drag"),
+    ("Zoom", "Scroll"),
+    ("Leave the presentation", "Esc"),
+)
+ABOUT = (
+    "See why neural networks train, or don't.\n\n"
+    "Ravine's own code is under the MIT licence. PyQt6, and the encoders that PyAV carries, are "
+    "under the GPL. The font is Inter, under the SIL Open Font License. The digits are from MNIST, "
+    "by Yann LeCun, Corinna Cortes and Christopher Burges."
+)
+
+
+def _dialog(parent: QWidget, title: str) -> QDialog:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog
+
+
+def _open(dialog: QDialog, body: QLayout, *buttons: QWidget) -> None:
+    close = button("Cancel" if buttons else "Close", "", dialog.reject)
+    dialog.setLayout(column(body, row(None, close, *buttons), spacing=14, margins=18))
+    dialog.open()
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    text = label(ABOUT, wrap=True)
+    text.setFixedWidth(400)
+    _open(
+        _dialog(parent, "About Ravine"),
+        column(label(f"Ravine {version('ravine')}", "strong"), text),
+    )
+
+
+def show_shortcuts(parent: QWidget) -> None:
+    """The menus' shortcuts are read from the menus, so this sheet cannot go out of date."""
+    keyed = [action for action in parent.actions() if not action.shortcut().isEmpty()]
+    entries = [*GESTURES, *map(_shortcut_of, keyed)]
+    grid, rows = QGridLayout(), -(-len(entries) // 2)
+    grid.setHorizontalSpacing(22)
+    for index, (what, keys) in enumerate(entries):
+        grid.addWidget(label(what, "muted"), index % rows, index // rows * 2)
+        grid.addWidget(label(keys), index % rows, index // rows * 2 + 1)
+    _open(_dialog(parent, "Shortcuts"), grid)
+
+
+def _shortcut_of(action: QAction) -> tuple[str, str]:
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    return action.text().replace("&", "").rstrip("…"), keys
+
+
+def edit_lesson(parent: QWidget, store: Store) -> None:
+    dialog, lesson = _dialog(parent, "Lesson text"), store.scene.lesson
+    heading, text, exercise = QLineEdit(lesson.heading), QPlainTextEdit(), QPlainTextEdit()
+    body, mistake = column(), Message()
+    fields: dict[str, Any] = {"heading": heading, "text": text, "exercise": exercise}
+    for key, field in fields.items():
+        help = lesson.parameters()[key].help
+        describe(field, key, help)
+        body.addWidget(label(help, "muted"))
+        body.addWidget(field)
+        if field is not heading:
+            field.setPlainText(getattr(lesson, key))
+            field.setTabChangesFocus(True)
+            field.setFixedSize(480, 90)
+    body.addWidget(mistake)
+
+    def keep() -> None:
+        values = heading.text(), text.toPlainText(), exercise.toPlainText()
+        try:
+            store.edit(["lesson"], dict(zip(fields, values, strict=True)))
+        except BadInput as error:
+            mistake.say(str(error))
+        else:
+            dialog.accept()
+
+    _open(dialog, body, button("Keep", "Show this text above the figure.", keep, "primary"))

@@ -1,0 +1,89 @@
+"""Opening the window and running it until it closes."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QCoreApplication, QEventLoop, QSocketNotifier
+
+from ravine.app.qt import start_with_display
+from ravine.core.errors import explain
+from ravine.core.scene import Scene
+from ravine.core.scene_file import locate
+
+if TYPE_CHECKING:
+    from ravine.app.window.window import Window
+
+
+def run_window(
+    scene: Scene, source: str | os.PathLike[str] | None = None, plugins: Sequence[Path] = ()
+) -> Scene:
+    start_with_display()
+    from ravine.app.window.window import Window
+
+    window, loop = Window(scene, None if source is None else locate(source)), QEventLoop()
+    window.closed.connect(loop.quit)
+    with ExitStack() as undo:
+        undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0005)  # or a pure-Python job would starve the window
+        undo.callback(setattr, sys, "excepthook", sys.excepthook)
+        sys.excepthook = _Excuse(window)
+        if threading.current_thread() is threading.main_thread():
+            undo.enter_context(_quitting_on_signals(loop))
+        window.begin()
+        for file in plugins:
+            window.plugins.load(file)
+        gc.freeze()  # a full collection would otherwise walk every module, mid-drag
+        undo.callback(gc.unfreeze)
+        loop.exec()
+        window.shut_down()
+    window.hide()
+    window.deleteLater()
+    QCoreApplication.processEvents()
+    return window.store.scene
+
+
+class _Excuse:
+    """Tells the user of a fault of ours, once, and lets them carry on."""
+
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._told: set[str] = set()
+
+    def __call__(
+        self, kind: type[BaseException], error: BaseException, stack: TracebackType | None
+    ) -> None:
+        if (problem := explain(error)) not in self._told:
+            self._told.add(problem)
+            traceback.print_exception(error)
+            self._window.complain(f"Ravine has hit a fault; your scene is safe. {problem}")
+
+
+@contextmanager
+def _quitting_on_signals(loop: QEventLoop) -> Iterator[None]:
+    """Python sees a signal only when it next runs, so a socket wakes it: no timer need tick."""
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)  # type: ignore[call-overload]
+        notifier.activated.connect(lambda: reader.recv(64))
+        wakeup = signal.set_wakeup_fd(writer.fileno())
+        handlers = {
+            n: signal.signal(n, lambda *_: loop.quit()) for n in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            yield
+        finally:
+            notifier.setEnabled(False)
+            signal.set_wakeup_fd(wakeup)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)

@@ -1,0 +1,116 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PyQt6.QtCore import QObject
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtWidgets import QMenu
+
+from ravine.app.controls.file_dialogs import settings
+from ravine.app.controls.widgets import add_action
+from ravine.app.window import dialogs
+from ravine.core.scene import TABS
+from ravine.core.scene_file import lesson_heading, lessons
+
+if TYPE_CHECKING:
+    from ravine.app.window.window import Window
+
+Keys = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        documents, store, add = window.documents, window.store, self._add
+
+        file = self._menu("&File")
+        add(file, "&Open…", documents.ask_open, Keys.Open)
+        self.recent = self._submenu(file, "Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        add(file, "Restore the &last session", documents.restore).setEnabled(
+            documents.last_session.exists()
+        )
+        file.addSeparator()
+        add(file, "&Save", documents.save, Keys.Save)
+        add(file, "Save &as…", documents.save_as, "Ctrl+Shift+S")
+        add(file, "&Export…", window.export, "Ctrl+E")
+        file.addSeparator()
+        add(file, "Load o&ptimizers…", window.ask_for_plugin)
+        file.addSeparator()
+        add(file, "&Quit", window.close, "Ctrl+Q")
+
+        edit = self._menu("&Edit")
+        self.undo = add(edit, "&Undo", store.undo, Keys.Undo)
+        self.redo = add(edit, "&Redo", store.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        edit.addSeparator()
+        add(edit, "&Copy figure", window.copy_figure, Keys.Copy)
+        add(edit, "&Lesson text…", lambda: dialogs.edit_lesson(window, store))
+        edit.addSeparator()
+        add(edit, "Reset &everything", documents.reset)
+
+        view = self._menu("&View")
+        for index, tab in enumerate(TABS):
+            add(view, tab.title(), partial(window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+        view.addSeparator()
+        add(view, "&Run or stop", lambda: window.page.run_or_stop(), "Ctrl+R")
+        view.addSeparator()
+        themes, group = self._submenu(view, "&Theme"), QActionGroup(self)
+        for choice in ("system", "light", "dark"):
+            action = add(themes, f"&{choice.title()}", partial(window.set_theme, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == settings().value("theme", "system"))
+            group.addAction(action)
+        add(view, "&Present", window.presenter.toggle, "F5")
+        add(view, "Present a &folder…", window.presenter.ask_for_folder)
+
+        self.lessons = self._menu("&Lessons")
+        add(self.lessons, "&Next lesson", partial(window.presenter.turn, 1), "PgDown")
+        add(self.lessons, "&Previous lesson", partial(window.presenter.turn, -1), "PgUp")
+        self.lessons.addSeparator()
+        self.lessons.aboutToShow.connect(self._list_lessons)
+
+        help = self._menu("&Help")
+        add(help, "&Shortcuts", lambda: dialogs.show_shortcuts(window), "F1")
+        add(help, "&About Ravine", lambda: dialogs.show_about(window))
+        store.changed.connect(self._enable)
+        self._enable()
+
+    def _menu(self, title: str) -> QMenu:
+        return self._submenu(self._window.menuBar(), title)
+
+    def _submenu(self, parent: Any, title: str) -> QMenu:
+        menu: QMenu = parent.addMenu(title)
+        return menu
+
+    def _add(self, menu: QMenu, text: str, act: Callable[[], Any], *keys: Any) -> QAction:
+        action: QAction = add_action(menu, text, act)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        self._window.addAction(action)  # so that its keys work while the menu bar is hidden
+        return action
+
+    def _enable(self) -> None:
+        self.undo.setEnabled(self._window.store.can_undo)
+        self.redo.setEnabled(self._window.store.can_redo)
+
+    def _list_recent(self) -> None:
+        documents = self._window.documents
+        self.recent.clear()
+        for file in documents.recent():
+            add_action(
+                self.recent, file.name.replace("&", "&&"), partial(documents.open, file), str(file)
+            )
+        if self.recent.isEmpty():
+            add_action(self.recent, "Nothing yet", lambda: None).setEnabled(False)
+
+    def _list_lessons(self) -> None:
+        self.lessons.aboutToShow.disconnect(self._list_lessons)
+        groups: dict[str, QMenu] = {}
+        for file in lessons().values():
+            group = file.parent.name.partition("-")[2].title()
+            if group not in groups:
+                groups[group] = self._submenu(self.lessons, group)
+            heading = lesson_heading(file).replace("&", "&&")
+            add_action(groups[group], heading, partial(self._window.documents.open, file))

@@ -1,0 +1,261 @@
+"""The main window: a tab for each page, all on one store."""
+
+import importlib
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PyQt6.QtCore import QByteArray, Qt, QTimer, QUrl, pyqtSignal
+from PyQt6.QtGui import (
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QImage,
+    QKeyEvent,
+)
+from PyQt6.QtWidgets import QDialog, QMainWindow, QTabWidget
+
+from ravine.app.controls.file_dialogs import ask_what_to_open, settings
+from ravine.app.controls.notice import Notice
+from ravine.app.controls.widgets import column, frame
+from ravine.app.jobs import Job
+from ravine.app.pages.page import Page
+from ravine.app.store import Store
+from ravine.app.style import apply_theme, current_theme, icon
+from ravine.app.window.documents import OPENABLE, Documents, own_file
+from ravine.app.window.menus import Menus
+from ravine.app.window.presenter import Presenter
+from ravine.core.scene import TAB_OF, TABS, Scene
+
+if TYPE_CHECKING:
+    from ravine.app.export.dialog import ExportDialog
+    from ravine.app.plugin_watcher import PluginWatcher
+
+SIZE = (1280, 760)
+NEWS_LASTS = 8000  # milliseconds
+
+
+class Window(QMainWindow):
+    closed = pyqtSignal()
+
+    def __init__(self, scene: Scene, source: Path | None = None) -> None:
+        """`source` is the lesson, scene file or figure that the scene came from."""
+        super().__init__()
+        self.set_theme()
+        self.setWindowIcon(icon("ravine"))
+        self.setAcceptDrops(True)
+        self.store = Store(scene, own_file(source))
+        self.store.setParent(self)
+        self.pages: dict[str, Page] = {}
+        self.notice = Notice()
+        self.notice.setProperty("floating", True)
+        self.notice.setParent(self)  # it floats, so that news never moves the figure
+        self._news_ends = QTimer(self)
+        self._news_ends.setSingleShot(True)
+        self._news_ends.timeout.connect(self.notice.hide)
+        self.tabs = QTabWidget()
+        for tab in TABS:
+            self.tabs.addTab(frame("", column()), tab.title())
+        if bar := self.tabs.tabBar():
+            bar.setAccessibleName("Tabs")
+        self.setCentralWidget(self.tabs)
+        self.documents = Documents(self, self.store, source)
+        self.presenter = Presenter(self)
+        self.menus = Menus(self)
+        self._copying = Job(self)
+        self._restore_geometry()
+
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.store.changed.connect(self._follow)
+        self.documents.failed.connect(self.complain)
+        self._copying.finished.connect(self._put_on_clipboard)
+        self._copying.failed.connect(self.complain)
+        if hints := QGuiApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._follow_system_theme)
+        self._follow()
+
+    @property
+    def page(self) -> Page:
+        """The page of the scene's view. Each is built when it is first needed."""
+        tab = TAB_OF[self.store.scene.view]
+        if tab not in self.pages:
+            page = importlib.import_module(f"ravine.app.pages.{tab}").PAGE(self.store)
+            self.pages[tab] = page
+            page.export_requested.connect(self.export)
+            holder: Any = self.tabs.widget(list(TABS).index(tab))
+            holder.layout().addWidget(page)
+            if self.presenter.active:
+                page.present(True, self.presenter.magnification)
+            page.show()
+        return self.pages[tab]
+
+    def begin(self) -> None:
+        """Show the window, already playing."""
+        self.show()
+        self.page.canvas.setFocus()
+        self.page.on_opened()
+        if self.documents.left_unsaved:
+            self.tell("Your last scene was not saved.", ("Restore it", self.documents.restore))
+
+    def tell(self, news: str, offer: Any = None) -> None:
+        self.notice.say(news, offer=offer)
+        self._float_notice()
+        self._news_ends.start(NEWS_LASTS)
+
+    def complain(self, problem: str) -> None:
+        self._news_ends.stop()
+        self.notice.say(problem, error=True)
+        self._float_notice()
+
+    def set_theme(self, choice: str = "") -> None:
+        if choice:
+            settings().setValue("theme", choice)
+        apply_theme(settings().value("theme", "system"))
+
+    @cached_property
+    def export_dialog(self) -> "ExportDialog":
+        from ravine.app.export.dialog import ExportDialog
+
+        dialog = ExportDialog(self, self.store, lambda: self.page.exportable())
+        dialog.exported.connect(self._announce_export)
+        return dialog
+
+    def export(self) -> None:
+        self.export_dialog.open_at(self._paused_at())
+
+    def copy_figure(self) -> None:
+        from ravine.app.export.film import Film
+        from ravine.app.export.options import Options
+
+        scene, result = self.page.exportable()
+        options = Options(size="1920x1080", theme=current_theme().name, step=self._paused_at())
+        self._copying.start(lambda report: Film(scene, options, result, report).image(1.0))
+
+    @cached_property
+    def plugins(self) -> "PluginWatcher":
+        from ravine.app.plugin_watcher import PluginWatcher
+
+        watcher = PluginWatcher(self)
+        watcher.loaded.connect(self._rebind_plugins)
+        watcher.failed.connect(self.complain)
+        return watcher
+
+    def ask_for_plugin(self) -> None:
+        if file := ask_what_to_open(self, "Load optimizers: this runs the file", "Python (*.py)"):
+            self.plugins.load(file)
+
+    def keyPressEvent(self, a0: QKeyEvent | None) -> None:
+        """The keys that no control has wanted."""
+        keys, playback = Qt.Key, self.page.playback
+        actions: dict[int, Any] = {
+            keys.Key_Space: playback.toggle,
+            keys.Key_Left: playback.back,
+            keys.Key_Right: playback.forward,
+            keys.Key_Home: playback.to_start,
+            keys.Key_End: playback.to_end,
+            keys.Key_Escape: self.presenter.toggle if self.presenter.active else self.notice.hide,
+        }
+        if a0 is not None and a0.key() in actions:
+            actions[a0.key()]()
+
+    def resizeEvent(self, a0: Any) -> None:
+        self._float_notice()
+
+    def dragEnterEvent(self, a0: QDragEnterEvent | None) -> None:
+        if a0 is not None and _dropped_file(a0):
+            a0.acceptProposedAction()
+
+    def dropEvent(self, a0: QDropEvent | None) -> None:
+        file = _dropped_file(a0) if a0 is not None else None
+        if file is None:
+            return
+        if file.suffix.lower() in OPENABLE:
+            self.documents.open(file)
+        elif file.is_dir():
+            self.presenter.present_folder(file)
+        elif file.suffix.lower() == ".py":  # a slip of the mouse must not run code
+            self.tell(f"Loading {file.name} runs it.", ("Load", lambda: self.plugins.load(file)))
+        else:
+            self.store.show_view("data")
+            self.page.open_file(file)
+
+    def closeEvent(self, a0: QCloseEvent | None) -> None:
+        if a0 is not None and not self.documents.may_leave():
+            a0.ignore()
+            return
+        if self.presenter.active:
+            self.presenter.toggle()
+        settings().setValue("geometry", self.saveGeometry())
+        for page in self.pages.values():
+            page.remember_layout()
+        self.shut_down()
+        self.closed.emit()
+
+    def shut_down(self) -> None:
+        self.documents.autosave()
+        jobs = self.findChildren(Job)
+        for job in jobs:
+            job.cancel()
+        for job in jobs:
+            job.close()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
+
+    def _restore_geometry(self) -> None:
+        if not self.restoreGeometry(settings().value("geometry", QByteArray(), QByteArray)):
+            room = self.screen().availableSize()  # type: ignore[union-attr]
+            self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 28))
+
+    def _follow_system_theme(self) -> None:
+        self.set_theme()
+
+    def _show_tab(self, index: int) -> None:
+        tab = list(TABS)[index]
+        if tab != TAB_OF[self.store.scene.view]:
+            self.store.show_view(self.pages[tab].view.name if tab in self.pages else TABS[tab][0])
+
+    def _follow(self) -> None:
+        self.tabs.setCurrentIndex(list(TABS).index(self.page.tab))
+        file = self.store.file
+        self.setWindowTitle(f"{file.name}[*] – Ravine" if file else "Ravine[*]")
+        self.setWindowModified(file is not None and self.store.modified)
+
+    def _paused_at(self) -> int | None:
+        playback = self.page.playback
+        return (
+            None
+            if playback.playing or playback.at_end
+            else int(playback.position) * playback.stride
+        )
+
+    def _float_notice(self) -> None:
+        notice = self.notice
+        wanted = notice.text.fontMetrics().horizontalAdvance(notice.text.text()) + 70
+        wanted += notice.action.sizeHint().width() if notice.action.text() else 0
+        width = min(wanted, 720, self.width() - 40)
+        height = max(notice.heightForWidth(width), 42)
+        notice.setGeometry(self.width() - width - 14, self.height() - height - 54, width, height)
+        notice.raise_()
+
+    def _announce_export(self, file: Path) -> None:
+        folder = QUrl.fromLocalFile(str(file.absolute().parent))
+        self.tell(
+            f"Exported {file.name}.", ("Show folder", lambda: QDesktopServices.openUrl(folder))
+        )
+
+    def _put_on_clipboard(self, image: QImage) -> None:
+        if clipboard := QGuiApplication.clipboard():
+            clipboard.setImage(image)
+            self.tell("The figure is on the clipboard.")
+
+    def _rebind_plugins(self) -> None:
+        self.tell("Optimizers loaded. They are under Add optimizer, and reload when you save.")
+        self.store.convert(Scene.rebound)
+
+
+def _dropped_file(event: QDropEvent) -> Path | None:
+    data = event.mimeData()
+    urls = [url for url in data.urls() if url.isLocalFile()] if data else []
+    return Path(urls[0].toLocalFile()) if urls else None
