@@ -1,9 +1,10 @@
-"""Training against torch: an Adam step, the cost of measuring, all cores, and peak memory."""
+"""Training against torch: an Adam step, measuring, all cores, the window, and peak memory."""
 
 import contextlib
 import sys
 import tempfile
 import threading
+import time
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -118,10 +119,54 @@ def large_data():
     print(f"  peak memory, with the workers: {peak / 1e9:.2f} GB")
 
 
+def frame_rate():
+    """The real window, repainting as fast as a 60 Hz timer asks while the default runs train."""
+    from PyQt6.QtCore import Qt, QTimer
+    from PyQt6.QtWidgets import QApplication
+
+    from ravine.app.figures.theme import load_fonts
+    from ravine.app.window.window import Window
+    from ravine.core.scene_file import load_scene
+
+    application = QApplication(["ravine", "-platform", "offscreen"])
+    load_fonts()
+    window = Window(load_scene({"view": "training", "training": {"seed": 99}}))
+    window.resize(1280, 720)
+    window.begin()
+    page, frames, timer = window.page, [], QTimer()
+
+    def frame():
+        frames.append(time.perf_counter())
+        page.canvas.viewport().repaint()
+        if not page.job.busy:
+            application.exit()
+
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(frame)
+    timer.start(16)
+    page.compute()
+    application.exec()
+    gaps = np.diff(frames)
+    print(
+        f"Window while training: {1 / gaps.mean():.0f} fps, longest gap {gaps.max() * 1e3:.0f} ms"
+    )
+
+    def scrub():
+        for position in range(page.playback.length):
+            page.playback.seek(position)
+            page.canvas.viewport().repaint()
+
+    show(
+        "A frame of scrubbing through training", medians(scrub, rounds=3)[0] / page.playback.length
+    )
+    window.shut_down()
+
+
 if __name__ == "__main__":
     if sys.platform == "linux":
         large_data()  # first, while torch is not in memory
     digits = prepare(Data())
     measuring(digits)
     all_cores(digits)
+    frame_rate()
     adam_step(digits)

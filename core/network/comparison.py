@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from typing import Self
 
-from ravine.core.errors import BadInput
+from ravine.core.errors import BadInput, explain
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import Dataset, prepare
 from ravine.core.network.history import Checkpoint, History
@@ -18,7 +19,7 @@ from ravine.core.network.training import check_size, train
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.network.workers import WorkerDied, Workers, cores
 from ravine.core.progress import Cache, Report, silent
-from ravine.core.runs import MOST_RUNS, labels
+from ravine.core.runs import MOST_RUNS
 
 TICK = 0.05  # seconds between reports
 WEIGHTS_AT_ONCE = 50_000_000  # over all workers; each takes about 30 bytes
@@ -40,7 +41,45 @@ class Comparison:
     data: Data
     training: Training
     dataset: Dataset
-    learners: tuple[Learner, ...]  # the visible runs
+    keys: Mapping[str, Hashable]  # of the visible runs, by label
+    histories: Mapping[Hashable, History]
+
+    @cached_property
+    def learners(self) -> list[Learner]:
+        runs = self.training.shown_runs()
+        return [Learner(name, runs[name], self.histories[key]) for name, key in self.keys.items()]
+
+    @property
+    def chosen(self) -> Learner | None:
+        """The chosen run or, if that is hidden, the first that is not."""
+        runs, index = self.training.runs, self.training.chosen - 1
+        matches = [learner for learner in self.learners if learner.run is runs[index]]
+        return next(iter(matches or self.learners), None)
+
+    def covers(self, data: Data, training: Training) -> bool:
+        """Whether it holds the numbers of every visible run of these settings."""
+        return all(key in self.histories for key in run_keys(data, training).values())
+
+    def shown_as(self, data: Data, training: Training) -> Self:
+        """With the names, colours and choices of these settings, as far as its numbers allow."""
+        if not self.covers(data, training):
+            data = self.data
+            training = replace(self.training, chosen=training.chosen, log_loss=training.log_loss)
+            keys = self.keys
+        else:
+            keys = run_keys(data, training)
+        if (data, training) == (self.data, self.training):
+            return self
+        return replace(self, data=data, training=training, keys=keys)
+
+    def stopped(self) -> Self:
+        """With a note on each run that had further to go."""
+        histories = dict(self.histories)
+        for key, history in self.histories.items():
+            step = history.last.step if history.last else 0
+            if step < self.training.steps and not history.ending:
+                histories[key] = replace(history, ending=f"stopped at step {step:,}")
+        return replace(self, histories=histories)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         """Regression has no accuracy, and R² follows in columns of its own."""
@@ -65,57 +104,49 @@ def compare(data: Data, training: Training, report: Report = silent) -> Comparis
     `report` gets the Comparison so far. If a run fails, the rest finish before that is raised.
     """
     dataset = prepare(data, lambda done, partial=None: report(0))
-    named = list(zip(labels(training.runs), training.runs, strict=True))
-    keys = {name: _key(data, training, run) for name, run in named if run.visible}
-    check_size(dataset, training, len(keys))
-    histories = {key: known for key in keys.values() if (known := _histories.peek(key))}
-    waiting = {keys[name]: run for name, run in named if run.visible}
-    waiting = {key: run for key, run in waiting.items() if key not in histories}
+    runs, keys = training.shown_runs(), run_keys(data, training)
+    check_size(dataset, training, len(runs))
+    histories = {key: _histories.peek(key) or History() for key in keys.values()}
+    waiting = {key: name for name, key in keys.items() if not _histories.peek(key)}
     shares = dict.fromkeys(waiting, 0.0)
     errors: list[BaseException] = []
-
-    def so_far() -> Comparison:
-        learners = (
-            Learner(name, run, histories.get(keys[name], History()))
-            for name, run in named
-            if run.visible
-        )
-        return Comparison(data, training, dataset, tuple(learners))
 
     def listen(key: Hashable, news: News) -> None:
         shares[key], checkpoint = news
         if checkpoint:
-            histories[key] = History((*histories.get(key, History()).checkpoints, checkpoint))
+            histories[key] = History((*histories[key].checkpoints, checkpoint))
 
     def finish(key: Hashable, future: Future[History]) -> None:
-        shares[key], told = 1, histories.get(key, History())
+        shares[key] = 1
         if error := future.exception():
-            name = next(name for name in keys if keys[name] == key)
-            errors.append(_blame(name, error))
-            histories[key] = replace(told, ending="failed")
+            errors.append(_blame(waiting[key], error))
+            histories[key] = replace(histories[key], ending="failed")
         else:
-            histories[key] = replace(future.result(), checkpoints=told.checkpoints)
+            histories[key] = replace(future.result(), checkpoints=histories[key].checkpoints)
             _histories.get(key, lambda: histories[key])
 
-    if waiting:
-        with Workers(_worker_count(dataset, training)) as workers:
-            pending = {
-                workers.stream(partial(listen, key), _train, dataset, training.alone(run)): key
-                for key, run in waiting.items()
-            }
-            shown = None
-            while pending:
-                for future in wait(pending, TICK, FIRST_COMPLETED).done:
-                    finish(pending.pop(future), future)
-                grown, shown = shown != histories, histories.copy()
-                report(sum(shares.values()) / len(shares), so_far() if grown else None)
+    with Workers(_worker_count(dataset, training)) as workers:
+        pending = {
+            workers.stream(partial(listen, key), _train, dataset, training.alone(runs[name])): key
+            for key, name in waiting.items()
+        }
+        shown = None
+        while pending:
+            time.sleep(0 if shown is None else TICK)
+            for future in [future for future in pending if future.done()]:
+                finish(pending.pop(future), future)
+            grown, shown = shown != histories, histories.copy()
+            so_far = Comparison(data, training, dataset, keys, shown) if grown else None
+            report(sum(shares.values()) / len(shares), so_far)
     if errors:
         raise errors[0]
-    return so_far()
+    return Comparison(data, training, dataset, keys, histories)
 
 
-def _key(data: Data, training: Training, run: TrainingRun) -> Hashable:
-    return data, stamp(data), training.alone(run)
+def run_keys(data: Data, training: Training) -> dict[str, Hashable]:
+    """For each visible run's label, all that its numbers depend on."""
+    source = data.alone(), stamp(data)
+    return {name: (source, training.alone(run)) for name, run in training.shown_runs().items()}
 
 
 def _worker_count(dataset: Dataset, training: Training) -> int:
@@ -128,7 +159,7 @@ def _blame(label: str, error: BaseException) -> BaseException:
     if isinstance(error, BadInput):
         return error
     kind = WorkerDied if isinstance(error, WorkerDied) else RuntimeError
-    return kind(f"{label} failed: {str(error) or type(error).__name__}")
+    return kind(f"{label} failed: {error if kind is WorkerDied else explain(error)}")
 
 
 def _train(dataset: Dataset, training: Training, tell: Callable[[News], None]) -> History:

@@ -1,5 +1,6 @@
 """What is measured along a run, and when."""
 
+import bisect
 import math
 from dataclasses import dataclass
 
@@ -50,6 +51,11 @@ class History:
     @property
     def last(self) -> Checkpoint | None:
         return self.checkpoints[-1] if self.checkpoints else None
+
+    def at(self, step: float) -> Checkpoint | None:
+        """The latest checkpoint up to this step."""
+        passed = bisect.bisect_right(self.checkpoints, step, key=lambda point: point.step)
+        return self.checkpoints[passed - 1] if passed else None
 
     def column(self, name: str) -> Array:
         return np.array([getattr(checkpoint, name) for checkpoint in self.checkpoints], float)

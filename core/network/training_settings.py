@@ -11,7 +11,7 @@ from ravine.core.nonlinearities import NONLINEARITIES, Activation
 from ravine.core.optimizers import OPTIMIZERS, Adam
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Seed
 from ravine.core.rule import Optimizer
-from ravine.core.runs import MOST_RUNS, Run, with_colours
+from ravine.core.runs import MOST_RUNS, Run, labels, with_colours
 from ravine.core.section import Section, Tables
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
@@ -63,7 +63,12 @@ HIDDEN = Numbers(
     Number("", 1, MOST_WIDTH, whole=True),
     most=MOST_LAYERS,
 )
-LOSS = Choice("What training makes small.", LOSSES)
+LOSS = Choice(
+    "What training makes small: softmax cross-entropy, the hinge loss, one sigmoid per attribute "
+    "(for digits: even, large, prime), softmax over a tree of the classes, or the squared error.",
+    LOSSES,
+)
+LOG_LOSS = Flag("Draws the loss on a log axis, where small losses can be told apart.", folded=True)
 BATCH_SIZE = Number(
     "How many training rows each update sees.",
     1,
@@ -106,6 +111,7 @@ class Training(Section):
     steps: Steps = 2000
     seed: Seed = 0
     chosen: Annotated[int, Number("The run whose insides are shown.", 1, MOST_RUNS, whole=True)] = 1
+    log_loss: Annotated[bool, LOG_LOSS] = False
     runs: Annotated[
         tuple[TrainingRun, ...], Tables("The networks that train.", TrainingRun, MOST_RUNS)
     ] = tuple(TrainingRun().edit(optimizer=name) for name in CLASSIC)
@@ -115,8 +121,13 @@ class Training(Section):
         object.__setattr__(self, "runs", with_colours(self.runs))
         object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
 
+    def shown_runs(self) -> dict[str, TrainingRun]:
+        """The visible runs, by label."""
+        named = zip(labels(self.runs), self.runs, strict=True)
+        return {label: run for label, run in named if run.visible}
+
     def alone(self, run: TrainingRun) -> "Training":
         """One run, without whatever has no bearing on its numbers. Equal means equal results."""
         activation = self.activation if run.activation == SHARED else run.activation
         bare = replace(run, label="", visible=True, colour=1, activation=SHARED)
-        return replace(self, activation=activation, chosen=1, runs=(bare,))
+        return replace(self, activation=activation, chosen=1, log_loss=False, runs=(bare,))

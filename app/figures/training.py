@@ -1,0 +1,133 @@
+"""The Training tab's figure: every run's curves, and the insides of the chosen one."""
+
+import math
+from collections.abc import Hashable
+
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Scale
+from ravine.app.figures.boundary import BoundaryPanel
+from ravine.app.figures.curves import CurvesPanel, loss_scale
+from ravine.app.figures.figure import Figure, Region
+from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.insides import InsidesPanel
+from ravine.app.figures.legend import Entry, Legend, paint_counter
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.theme import SMALL
+from ravine.app.figures.variance import paint_heading
+from ravine.core.network.boundary import plane_of
+from ravine.core.network.comparison import Comparison, Learner
+from ravine.core.notation import format_number
+
+FEWEST_POSITIONS = 100
+FEW_RUNS = 4
+LOWEST_WITH_INSIDES = 290  # below this height the curves get all the room
+
+
+class TrainingFigure(Figure[Comparison]):
+    def lay_out(self) -> None:
+        result, steps = self.result, self.result.training.steps
+        strides = range(1, steps // FEWEST_POSITIONS + 1)
+        self.stride = max((stride for stride in strides if steps % stride == 0), default=1)
+        lasts = [learner.history.last for learner in result.learners]
+        self.length = math.ceil(max((at.step for at in lasts if at), default=0) / self.stride)
+        self.chosen = result.chosen
+        self.legend = Legend(_entries(result.learners), self.rect, self.look)
+        body = self.legend.rest.adjusted(0, 2, 0, 0 if self.look.on_screen else -20)
+        self.boundary = self.insides = None
+        if (plane := plane_of(result.dataset)) and body.width() > 560:
+            width = min(0.4 * body.width(), body.height() + 10)
+            panel = body.adjusted(body.width() - width, 0, 0, 0)
+            self.boundary = BoundaryPanel(result.dataset, plane, panel)
+            body.setRight(panel.left() - 14)
+        self.lower = QRectF()
+        if body.height() >= LOWEST_WITH_INSIDES:
+            self.lower = body.adjusted(0, 0.55 * body.height(), 0, 0)
+            body.setBottom(self.lower.top() - 4)
+            checkpoints = self.chosen.history.checkpoints if self.chosen else ()
+            if moments := [point.insides for point in checkpoints if point.insides]:
+                self.insides = InsidesPanel(moments, self.lower.adjusted(0, 18, 0, 0))
+        self._lay_out_curves(body)
+
+    def _lay_out_curves(self, rect: QRectF) -> None:
+        result, (left, right) = self.result, grid_of(rect, 1, 2, 14)
+        learners, (loss, score) = result.learners, result.titles()
+        steps = Scale(0, max(result.training.steps, 1), whole=True)
+        losses = loss_scale(learners, result.training.log_loss)
+        factor, score = (100, f"{score} (%)") if result.dataset.classes else (1, score)
+        self.curves = [
+            CurvesPanel(learners, "loss", left, (steps, losses), _capital(loss)),
+            CurvesPanel(
+                learners, "accuracy", right, (steps, Scale(0, factor)), _capital(score), factor
+            ),
+        ]
+
+    def backdrop_key(self) -> Hashable:
+        """It stays the same while curves grow."""
+        panels = [(panel.axes, panel.title, panel.cut) for panel in self.curves]
+        return self.result.dataset, self.legend.entries, *panels
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        self.legend.paint(sketch)
+        for panel in self.curves:
+            panel.paint_backdrop(sketch)
+        if self.boundary:
+            self.boundary.paint_backdrop(sketch)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        step = position * self.stride
+        for panel in self.curves:
+            panel.paint(sketch, step)
+        checkpoint = self.chosen.history.at(step) if self.chosen else None
+        insides = checkpoint.insides if checkpoint else None
+        if self.boundary:
+            self.boundary.paint(sketch, insides.boundary if insides else None)
+        if self.chosen and checkpoint and insides and self.insides:
+            scores = checkpoint.train_accuracy, checkpoint.test_accuracy
+            spelled = (
+                f"{s:.1%}" if self.result.dataset.classes else format_number(s, 3) for s in scores
+            )
+            aside = "at step {:,}: train {}, test {}".format(checkpoint.step, *spelled)
+            paint_heading(sketch, self.lower, f"Inside {self.chosen.label}", aside)
+            self.insides.paint(sketch, insides, sketch.theme.run(self.chosen.run.colour or 1))
+        elif self.chosen and self.chosen.history.diverged and self.lower.isValid():
+            note = f"{self.chosen.label} overflowed before its first update: try smaller weights."
+            sketch.paragraph(self.lower, note, centred=True)
+        if not self.look.on_screen:
+            self._paint_footer(sketch, int(step))
+
+    def _paint_footer(self, sketch: Sketch, step: int) -> None:
+        result, rect, y = self.result, self.rect, self.rect.bottom() - 5
+        training, data = result.training, result.data
+        hidden = "-".join(map(str, training.hidden)) or "none"
+        if len(training.hidden) > 2 and len(set(training.hidden)) == 1:
+            hidden = f"{len(training.hidden)} × {training.hidden[0]}"
+        parts = [
+            data.name + ("" if data.preprocess == "none" else f" ({data.preprocess})"),
+            f"{len(result.dataset.train_y):,} training rows",
+            f"hidden layers {hidden}",
+            training.activation,
+            f"batch {training.batch_size}",
+        ]
+        room = rect.width() - 70 - 19 * len(str(training.steps))
+        sketch.text(rect.left(), y, ", ".join(parts), sketch.theme.muted, size=SMALL, room=room)
+        paint_counter(sketch, rect.right(), y, self.unit, step, training.steps)
+
+    def regions(self) -> list[Region]:
+        return [Region("step", panel.axes.rect, panel.axes.data_at) for panel in self.curves]
+
+
+def _entries(learners: list[Learner]) -> list[Entry]:
+    """Among many runs, one that has been given a name goes by that alone."""
+    entries = []
+    for learner in learners:
+        run = learner.run
+        kind = "" if learner.label.startswith(run.optimizer.name) else run.optimizer.name
+        brief = run.label and len(learners) > FEW_RUNS
+        settings = "" if brief else ", ".join(filter(None, (kind, run.describe())))
+        entries.append(Entry(learner.label, run.colour or 1, settings, learner.history.ending))
+    return entries
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

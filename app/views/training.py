@@ -1,0 +1,18 @@
+"""The views of the Training tab."""
+
+from ravine.app.figures.training import TrainingFigure
+from ravine.app.views import View
+from ravine.core.network.comparison import Comparison, compare, run_keys
+
+VIEWS = (
+    View(
+        "training",
+        "Curves",
+        "Loss and accuracy through training, and the insides of the chosen run.",
+        lambda scene: tuple(run_keys(scene.data, scene.training).values()),
+        lambda scene, report: compare(scene.data, scene.training, report),
+        TrainingFigure,
+        Comparison.rows,
+        slow=True,
+    ),
+)

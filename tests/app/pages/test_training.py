@@ -1,0 +1,130 @@
+import pytest
+from PyQt6.QtCore import Qt
+
+from ravine.app.pages.training import PLACE
+
+RUNS = [{"optimizer": "sgd", "lr": 0.1}, {"optimizer": "adam", "lr": 0.01}]
+
+
+def scene(**training):
+    small = {"hidden": [12, 12], "steps": 200, "batch_size": 32, "runs": RUNS}
+    return {"view": "training", "data": {"source": "moons"}, "training": small | training}
+
+
+def run(user):
+    user.click("Run")
+    user.wait()
+
+
+@pytest.fixture
+def page(user):
+    page = user.open(scene()).page
+    assert page.result is None
+    run(user)
+    return page
+
+
+def names(page):
+    return [learner.label for learner in page.canvas.figure.result.learners]
+
+
+def test_run_trains_every_run_to_the_last_step(page):
+    assert [learner.history.last.step for learner in page.result.learners] == [200, 200]
+    assert page.transport.counter.text() == "step 200 / 200"
+    assert page.canvas.figure.boundary is not None
+
+
+def test_stop_keeps_the_curves_so_far_and_they_can_be_exported(user, qtbot):
+    page = user.open(scene(steps=100_000)).page
+    user.click("Run")
+    qtbot.waitUntil(lambda: page.playback.length > 0, timeout=30_000)
+    assert page.progress.isVisible()
+    user.click("Stop")
+    assert not page.job.busy
+    histories = [learner.history for learner in page.exportable()[1].learners]
+    assert all(history.ending.startswith("stopped at step") for history in histories)
+    assert 0 < max(history.last.step for history in histories if history.last) < 100_000
+
+
+def test_a_new_lr_makes_the_result_stale_until_it_is_undone_or_run(user, page):
+    field = page.cards.cards[0].form.controls["lr"].field
+    user.type(field, "0.2")
+    assert page.status.text().startswith("Stale")
+    assert page.exportable()[0].training.runs[0].values()["lr"] == 0.1
+    page.store.undo()
+    assert not page.status.text()
+    user.type(field, "0.2")
+    adam = page.result.learners[1].history
+    run(user)
+    assert not page.status.text()
+    assert page.result.learners[1].history is adam
+
+
+def test_renaming_hiding_and_choosing_need_no_new_training(user, page):
+    user.type(page.cards.cards[0].title, "plain")
+    user.pick(page.chooser, "Adam")
+    assert page.canvas.figure.chosen.label == "Adam"
+    user.click(page.cards.cards[1].shown)
+    assert (names(page), page.canvas.figure.chosen.label) == (["plain"], "plain")
+    user.click(page.cards.cards[1].shown)
+    assert names(page) == ["plain", "Adam"]
+    assert not page.status.text()
+    assert page.exportable()[0] == page.store.scene
+
+
+def test_dragging_on_the_curves_scrubs_the_histograms_and_the_boundary(user, page):
+    figure = page.canvas.figure
+    places = figure.lower.toRect(), figure.boundary.axes.rect.toRect()
+    before = [page.canvas.grab(place).toImage() for place in places]
+    axes = figure.curves[0].axes
+    y = axes.rect.center().y()
+    user.drag(page.canvas, (float(axes.to_x(150)), y), (float(axes.to_x(10)), y))
+    assert page.playback.position * page.playback.stride == pytest.approx(10, abs=2)
+    for place, image in zip(places, before, strict=True):
+        assert page.canvas.grab(place).toImage() != image
+
+
+def test_a_run_that_blows_up_is_named_in_the_legend(user, page):
+    user.type(page.cards.cards[0].form.controls["lr"].field, "1e15")
+    run(user)
+    blown, calm = page.canvas.figure.legend.entries
+    assert blown.trouble.startswith("diverged at step")
+    assert not calm.trouble
+
+
+def test_picking_numbers_to_predict_brings_the_squared_loss(user):
+    page = user.open(scene()).page
+    user.pick(page.source.combo, "waves")
+    assert page.store.scene.training.loss == "squared"
+    run(user)
+    assert page.canvas.figure.curves[1].title == "R²"
+    user.pick(page.source.combo, "spirals")
+    assert page.store.scene.training.loss == "softmax"
+    assert page.stale
+
+
+def test_a_refused_job_says_why_and_leaves_the_last_figure(user, page):
+    user.type(page.form.controls["hidden"].fields[0], "9000, 9000")
+    run(user)
+    assert "number of weights must be at most" in page.problem.text()
+    assert page.canvas.figure.result.training.hidden == (12, 12)
+    assert page.exportable()[0].training.hidden == (12, 12)
+
+
+def test_a_folded_card_says_what_was_changed_inside(user):
+    page = user.open(scene()).page
+    card = page.cards.cards[0]
+    user.click(card.fold)
+    user.wait()
+    box = user.find("batch norm", card)
+    user.click(box, (8, box.height() / 2))
+    user.click(card.fold)
+    assert page.store.scene.at((*PLACE, "runs", 0)).batch_norm
+    assert card.changes.text() == "batch norm"
+
+
+def test_a_lesson_starts_by_itself_and_plays_back(user):
+    page = user.open("decision-boundary").page
+    assert names(page) == ["ReLU", "linear"]
+    user.press(Qt.Key.Key_Home)
+    assert page.playback.position == 0
