@@ -1,0 +1,44 @@
+import pytest
+
+pytestmark = pytest.mark.slow
+CHANCE = 0.15  # a little above the commonest digit's share
+
+
+def test_the_adaptive_rules_and_momentum_fit_sooner_than_sgd_and_test_about_alike(trained):
+    sgd, *others = (history.last for history in trained("compare-optimizers"))
+    assert sgd.train_accuracy == pytest.approx(0.975, abs=0.015)
+    for other in others:
+        assert other.train_accuracy > 0.995
+        assert abs(other.test_accuracy - sgd.test_accuracy) < 0.04
+
+
+def test_small_weights_stay_at_chance_and_he_outruns_xavier(trained):
+    small, xavier, he = trained("compare-initializers")
+    assert small.last.train_loss == pytest.approx(2.302, abs=0.005)
+    assert small.column("train_accuracy").max() < CHANCE
+    reach = [histogram.high for histogram in small.last.insides.activations]
+    assert reach == sorted(reach, reverse=True)
+    assert xavier.last.train_accuracy > 0.9
+    assert (he.column("train_loss") < xavier.column("train_loss"))[3:].all()
+
+
+def test_batch_norm_learns_at_every_scale_of_the_weights(trained):
+    histories = trained("batch-norm")
+    without, normed = histories[::2], histories[1::2]
+    assert without[0].diverged
+    assert all(history.last.train_accuracy < CHANCE for history in without[2:])
+    for plain, twin in zip(without, normed, strict=True):
+        assert twin.last.train_accuracy > plain.last.train_accuracy + 0.2
+
+
+def test_batch_norm_survives_an_lr_that_blows_up_without_it(trained):
+    slow, slow_normed, fast, fast_normed = trained("higher-learning-rate")
+    assert fast.diverged
+    best_slow = max(slow.last.test_accuracy, slow_normed.last.test_accuracy)
+    assert fast_normed.last.test_accuracy > best_slow + 0.04
+
+
+def test_only_the_network_with_an_activation_parts_the_spirals(trained):
+    relu, linear = trained("decision-boundary")
+    assert relu.last.test_accuracy > 0.97
+    assert linear.last.test_accuracy < 0.6
