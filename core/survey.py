@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ravine.core.activations import MOST_ROWS, Activations, Row
+from ravine.core.blas import one_blas_thread
 from ravine.core.elementwise import Array
 from ravine.core.errors import under
 from ravine.core.mean_field import Prediction, predict
@@ -77,6 +78,7 @@ def survey(
     return Survey(activations, data, len(x), tuple(findings))
 
 
+@one_blas_thread()
 def _measure(stack: Stack, x: Array, gradients: bool, report: Report) -> Measured:
     return propagate(stack, x, gradients, report), predict(stack, x)
 

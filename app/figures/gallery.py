@@ -26,9 +26,11 @@ class GalleryFigure(PortraitFigure):
         portrait, body = self.result, self.body
         assert isinstance(portrait.picture, Gallery)
         self.gallery, self.length = portrait.picture, portrait.components
-        upper = body.adjusted(0, 0, 0, -0.39 * body.height())
-        lower = body.adjusted(0, upper.height() + 12, 0, 0)
         count = 1 + (self.gallery.after is not None) + 2 * (self.gallery.eigen is not None)
+        square = (body.width() + GAP) / count - GAP + HEADING
+        upper = QRectF(body)
+        upper.setHeight(min(max(square, 0.5 * body.height()), 0.64 * body.height()))
+        lower = body.adjusted(0, upper.height() + 14, 0, 0)
         self.panels = grid_of(upper, 1, count, GAP)
         side = max(min(lower.height() - HEADING, 0.16 * lower.width()), 4)
         self.mean_panel = QRectF(lower.left(), lower.top(), side, side + HEADING)

@@ -47,9 +47,7 @@ class VariancePanel:
 
     def paint(self, sketch: Sketch, components: int) -> None:
         if not components:
-            paint_heading(
-                sketch, self.rect, "Explained variance", "each component's, and the total"
-            )
+            paint_heading(sketch, self.rect, "Explained variance", "line: the total")
             return
         total = self.totals[components - 1]
         share = percent(min(round(total / 100, 9), 1))

@@ -77,3 +77,6 @@ class ActivationsPage(Page):
             self.mistake.say(str(error))
         else:
             self.store.set(scene.edit(training=training, view="training", lesson={}))
+
+
+PAGE = ActivationsPage

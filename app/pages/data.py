@@ -102,8 +102,7 @@ class DataPage(Page):
             needed = bool(names) if key == "label" else len(names) > 2 or bool(getattr(data, key))
             self.pickers[key].setVisible(needed)
         self.meaning.setText(f"{METHODS[data.preprocess].capitalize()}.")
-        images = portrait is not None and portrait.image_shape is not None
-        self.components.controls["components"].setVisible(images or data.preprocess in ROTATING)
+        self.components.controls["components"].setVisible(data.preprocess in ROTATING)
 
     def show_result(self) -> None:
         self.refresh()
@@ -164,3 +163,6 @@ class DataPage(Page):
         folder = "" if data.kind == "built-in" else str(Path(data.source).parent)
         if name := QFileDialog.getOpenFileName(self, title, folder, kinds)[0]:
             then(Path(name))
+
+
+PAGE = DataPage

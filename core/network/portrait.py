@@ -24,7 +24,7 @@ MOST_POINTS = 1000
 MOST_IMAGES = 30
 MOST_EIGEN_IMAGES = 30
 LONGEST_SIDE = 64  # pixels; larger images are shown thinned out
-USUAL_SHARE = 0.9  # of the variance, held by the components that are shown unless told otherwise
+USUAL_SHARE = 0.9  # of the variance, in the components that are shown without pca or whiten
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +134,7 @@ def _components(data: Data, found: Spectrum | None) -> int:
         return 0
     most = len(found.variances)
     usual = int(np.searchsorted(found.explained, USUAL_SHARE)) + 1
-    return min(data.components or (most if data.preprocess in ROTATING else usual), most)
+    return (data.components or most) if data.preprocess in ROTATING else min(usual, most)
 
 
 def _gallery(

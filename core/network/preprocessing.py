@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ravine.core.blas import one_blas_thread
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
 from ravine.core.progress import Report, silent
@@ -47,6 +48,7 @@ class Transform:
     scale: Array
     axes: Array | None = None
 
+    @one_blas_thread()
     def __call__(self, x: Array, report: Report = silent) -> Array:
         result = np.empty((len(x), len(self.scale)), np.float32)
         for rows, block in _blocks(x, self.shift, report):
@@ -87,6 +89,7 @@ def has_spectrum(x: Array) -> bool:
     return bool(x.shape[1] <= LARGEST_EIGENPROBLEM or few_rows)
 
 
+@one_blas_thread()
 def spectrum(x: Array, report: Report = silent) -> Spectrum:
     """The covariance's eigenvectors. Very wide data has only as many as it has rows."""
     rows, features = x.shape

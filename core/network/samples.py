@@ -65,17 +65,19 @@ def numbered(stem: str, count: int) -> tuple[str, ...]:
 
 def targets(labels: NDArray[Any], target: str) -> tuple[NDArray[Any], tuple[str, ...]]:
     """Class indices with the classes' names, or float32 numbers to predict and no names."""
-    values, indices = np.unique(labels, return_inverse=True)
-    if labels.dtype.kind not in "iuf":
+    if labels.dtype.kind not in "biuf":
         if target == "numbers":
             raise BadInput("the labels are text, so they can only be classes", "target")
-        names = [str(value) for value in values]
-    elif target == "numbers" or (target == "auto" and not _look_like_classes(labels, values)):
-        return labels.astype(np.float32), ()
+        names = sorted({str(label) for label in labels})
+        places = {name: place for place, name in enumerate(names)}
+        indices = np.fromiter((places[label] for label in labels), np.int64, len(labels))
     else:
-        names = [str(value).removesuffix(".0") for value in values[: MOST_CLASSES + 1]]
-    if len(values) > MOST_CLASSES:
-        problem = f"the labels name {len(values):,} classes, and at most {MOST_CLASSES:,} can be"
+        values, indices = np.unique(labels, return_inverse=True)
+        if target == "numbers" or (target == "auto" and not _look_like_classes(labels, values)):
+            return labels.astype(np.float32), ()
+        names = [str(value).removesuffix(".0") for value in values]
+    if len(names) > MOST_CLASSES:
+        problem = f"the labels name {len(names):,} classes, and at most {MOST_CLASSES:,} can be"
         raise BadInput(f"{problem} learned; is this the right column?", "label")
     return indices.astype(np.int64), tuple(names)
 

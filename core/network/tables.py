@@ -179,12 +179,13 @@ def _labels(
         if len(label) > LONGEST_LABEL:
             raise columns.fault(line, columns.label, f"is over {LONGEST_LABEL} characters long")
     numeric = {label for label in first_seen if re.search(r"\d", label) and is_number(label)}
-    mostly = sum(label in numeric for label in labels) > 0.75 * len(labels)
+    counts = Counter(label for label in labels)  # a generator lets the window's thread run
+    mostly = sum(counts[label] for label in numeric) > 0.75 * len(labels)
     codes = any(re.fullmatch(r"0\d+", label) for label in numeric)  # such as 007
     text = not mostly or codes or (data.target == "classes" and len(numeric) < len(first_seen))
     if text and data.target != "numbers":
-        usual = {} if data.target == "classes" else _usual_spellings(labels, notes)
-        return np.array([usual.get(label, label) for label in labels], np.dtypes.StringDType())
+        usual = {} if data.target == "classes" else _usual_spellings(counts, notes)
+        return np.array([usual.get(label, label) for label in labels], object)
     mark, values = columns.mark or decimal_mark(first_seen), {}
     for label, line in first_seen.items():
         try:
@@ -195,11 +196,11 @@ def _labels(
     return np.array([values[label] for label in labels])
 
 
-def _usual_spellings(labels: list[str], notes: list[str]) -> dict[str, str]:
+def _usual_spellings(counts: Counter[str], notes: list[str]) -> dict[str, str]:
     """Setosa and setosa are one class. Short labels, such as Aa and aa, may well be two."""
     usual: dict[str, str] = {}
     changed = {}
-    for label, _ in sorted(Counter(labels).items(), key=lambda pair: (pair[1], pair[0]))[::-1]:
+    for label, _ in sorted(counts.items(), key=lambda pair: (pair[1], pair[0]))[::-1]:
         word = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
         if len(word) > 2 and usual.setdefault(word, label) != label:
             changed[label] = usual[word]

@@ -32,7 +32,7 @@ def test_plotted_features_are_chosen_by_name():
 
 
 def test_rebuilt_and_whitened_images_match_scikit_learn(colour):
-    gallery, x = portray(colour.edit(components=7)).picture, split(colour).train_x
+    gallery, x = portray(colour.edit(preprocess="pca", components=7)).picture, split(colour).train_x
     pca = PCA(7, svd_solver="full").fit(x)
     mixtures = pca.transform(x[: len(gallery.before)])
     whitened = mixtures / np.sqrt(pca.explained_variance_ * 79 / 80) @ pca.components_

@@ -1,0 +1,82 @@
+import pytest
+from PyQt6.QtCore import QPointF, Qt
+
+SMALL = {"view": "activations", "activations": {"samples": 100}}
+
+
+@pytest.fixture
+def page(user):
+    return user.open(SMALL).page
+
+
+def stds(page, row):
+    return [layer.output.std for layer in page.result.findings[row].profile.layers]
+
+
+def test_dragging_a_std_changes_its_row_before_the_release_and_is_one_undo(user, page):
+    before, other = stds(page, 0), stds(page, 1)
+    slider = user.find("std slider", page.cards.cards[0])
+    y = slider.height() / 2
+    user.drag(slider, QPointF(0.7 * slider.width(), y), QPointF(20, y), release=False)
+    user.wait()
+    assert stds(page, 0)[0] < before[0] / 10
+    assert stds(page, 1) == other
+    user.mouse(slider, "release", QPointF(20, y))
+    page.store.undo()
+    user.wait()
+    assert stds(page, 0) == before
+
+
+def test_a_row_can_be_added_edited_and_hidden(user, page):
+    user.click(page.add_button)
+    user.wait()
+    card = page.cards.cards[4]
+    user.pick(user.find("initializer", card), "orthogonal")
+    user.pick(user.find("activation", card), "tanh")
+    user.type(user.find("gain", card), "1,5")
+    user.click(card.fold)
+    user.wait()
+    user.click(box := user.find("batch norm", card), QPointF(8, box.height() / 2))
+    user.click(page.cards.cards[0].shown)
+    user.wait()
+    assert [finding.number for finding in page.result.findings] == [2, 3, 4, 5]
+    assert card.title.text() == "orthogonal, gain 1.5, tanh, batch norm"
+
+
+def test_the_gradients_button_brings_the_backward_pass(user, page):
+    user.click(page.view_buttons["gradients"])
+    user.wait()
+    assert page.canvas.figure.backward
+    assert page.result.findings[0].profile.layers[0].gradient.std > 0
+
+
+def test_too_large_a_network_is_refused_beside_its_field_and_the_figure_stays(user, page):
+    user.type(user.find("layers"), "20")
+    user.wait()
+    result = page.result
+    user.type(user.find("width"), "4096")
+    assert "lower one of the three" in page.form.controls["width"].mistake.text()
+    assert page.result is result
+
+
+def test_the_data_tabs_rows_can_be_the_input(user):
+    page = user.open(SMALL | {"data": {"source": "moons"}}).page
+    user.pick(user.find("input"), "data")
+    user.wait()
+    assert page.result.describe().startswith("100 rows of moons")
+
+
+def test_the_arrow_keys_step_through_the_layers(user, page):
+    user.press(Qt.Key.Key_End)
+    user.press(Qt.Key.Key_Left)
+    assert page.playback.position == 4
+
+
+def test_train_these_makes_a_run_of_each_visible_row(user, page):
+    user.click(page.cards.cards[1].shown)
+    user.click(page.train_button)
+    scene = page.store.scene
+    assert (scene.view, scene.training.hidden) == ("training", (100,) * 5)
+    runs = [(run.initializer.name, run.activation, run.colour) for run in scene.training.runs]
+    assert runs == [("normal", "sigmoid", 1), ("xavier", "sigmoid", 3), ("he", "relu", 4)]
+    assert scene.training.runs[0].values()["std"] == 1

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PyQt6.QtGui import QDropEvent
+from PyQt6.QtWidgets import QFileDialog
+
+TABLE = "kind,a,b,c\n" + "".join(f"{'xy'[n % 2]},{n},{n * n},{n % 3}\n" for n in range(10))
+
+
+@pytest.fixture
+def page(user):
+    return user.open({"view": "data", "data": {"source": "moons"}}).page
+
+
+def drop(user, file):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(str(file))])
+    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    user.window.dropEvent(
+        QDropEvent(QPointF(600, 300), Qt.DropAction.CopyAction, content, *buttons)
+    )
+    user.wait()
+
+
+def test_picking_a_set_and_a_method_redraws_at_once(user, page):
+    user.pick(user.find("source"), "cloud")
+    user.pick(user.find("preprocess"), "whiten")
+    user.wait()
+    assert page.result.picture.stages[-1].points.std(axis=0) == pytest.approx(1, abs=1e-3)
+    assert page.playback.position == page.playback.length == 3
+
+
+def test_sizes_stop_at_what_the_data_has(user, page):
+    user.pick(user.find("preprocess"), "pca")
+    user.wait()
+    user.type(user.find("components"), "50")
+    user.type(user.find("train size"), "5000")
+    user.wait()
+    assert (page.result.components, page.result.sizes) == (2, (999, 1))
+
+
+def test_a_dropped_table_with_its_label_first_is_mended_by_picking_that_column(user, tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE)
+    user.open({"data": {"source": "moons"}})
+    drop(user, tmp_path / "t.csv")
+    page = user.window.page
+    assert "row 2, column 'kind'" in page.problem.text()
+    user.pick(user.find("label"), "kind")
+    user.wait()
+    user.pick(user.find("y axis"), "c")
+    user.wait()
+    assert not page.problem.text()
+    assert page.about.text() == "10 rows, 3 features, 2 classes"
+    assert page.result.picture.stages[0].axis_names == ("a", "c")
+
+
+def test_a_mended_file_is_read_again_when_it_is_dropped_again(user, page, tmp_path):
+    file = tmp_path / "t.csv"
+    file.write_text("a,b\n1,0\n,1\n")
+    drop(user, file)
+    assert "row 3, column 'a' is empty" in page.problem.text()
+    file.write_text("a,b\n1,0\n2,1\n3,1\n")
+    drop(user, file)
+    assert (page.problem.text(), page.result.count) == ("", 3)
+
+
+def test_a_file_from_the_dialog_stays_in_the_list_of_sources(user, page, tmp_path, monkeypatch):
+    np.savez(tmp_path / "mine.npz", x=np.ones((6, 3, 3, 3), np.uint8), y=np.arange(6) % 2)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.npz"), ""))
+    user.click(page.open_button)
+    user.pick(user.find("source"), "spirals")
+    user.pick(user.find("source"), "mine.npz")
+    user.wait()
+    assert page.result.image_shape == (3, 3, 3)
