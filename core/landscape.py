@@ -42,8 +42,8 @@ class Landscape(Section):
         bool, Flag("Draws arrows that point downhill, against the gradient.", folded=True)
     ] = False
     inspect: Annotated[bool, Flag("Explains each step of the chosen run, with arrows.")] = False
-    azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -25.0
-    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 38.0
+    azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -35.0
+    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 50.0
     zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
     chosen: Annotated[
         int, Number("The run that the inspector and the maps show.", 1, MOST_RUNS, whole=True)
@@ -111,10 +111,10 @@ class Landscape(Section):
                 runs[index] = run.edit(lr=float(f"{ratio * moved.suggested_lr(run):.3g}"))
         return moved.edit(runs=runs)
 
-    def at_home(self) -> Self:
-        """The same, with no pan, zoom or orbit."""
-        camera = {key: getattr(Landscape, key) for key in CAMERA}
-        return replace(self, bounds=self.surface.kind.bounds, **camera)
+    @property
+    def viewpoint(self) -> dict[str, Any]:
+        """All that panning, zooming and orbiting change."""
+        return {key: getattr(self, key) for key in ("bounds", *CAMERA)}
 
     def panned(self, dx: float, dy: float, growth: float) -> dict[str, Any]:
         """The edit that shifts the bounds' centre and multiplies their size."""

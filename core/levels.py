@@ -11,6 +11,7 @@ from ravine.core.elementwise import Array
 from ravine.core.surface_base import Bounds, Surface
 
 BANDS = 16  # from the lowest value to the highest within the bounds
+CROWDING = 1.5  # on a log scale, draws the lowest levels closer still
 BEYOND = 10  # more, for what a wide plot shows outside them
 
 
@@ -25,7 +26,7 @@ class Levels:
         """Rising, with BANDS of them up to `high`."""
         heights = np.arange(1, BANDS + BEYOND + 1) / BANDS
         if self.stretch:
-            heights = np.where(heights < 1, heights**1.35, 1 + 1.35 * (heights - 1))
+            heights = np.where(heights < 1, heights**CROWDING, 1 + CROWDING * (heights - 1))
         return np.unique(self.value_at(heights))
 
     def value_at(self, height: Any) -> Any:

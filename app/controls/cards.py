@@ -117,10 +117,14 @@ class RunCard(Card):
     def build_details(self) -> QLayout:
         return column(Form(self.store, self.place, folded(also=("optimizer",)), self.expand))
 
+    def names(self) -> tuple[str, str]:
+        """Its title, and what it is, which shows only if the title does not say."""
+        return labels(self.cards.entries)[self.index], self.section.optimizer.name
+
     def refresh(self) -> None:
-        run, name = self.section, labels(self.cards.entries)[self.index]
+        run, (name, kind) = self.section, self.names()
         self.title.display(name)
-        self.kind.setText("" if name.startswith(run.optimizer.name) else run.optimizer.name)
+        self.kind.setText("" if name.startswith(kind) else kind)
         self.shown.setChecked(run.visible)
         describe(self.shown, f"Show {name}", "Show or hide this run.")
         self.setAccessibleName(name)

@@ -1,5 +1,6 @@
 """GIF and MP4 through PyAV. One thread paints while another encodes."""
 
+import mmap
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -89,8 +90,13 @@ def _encode(
 
 
 def _add_gif_comment(file: Path, text: bytes) -> None:
-    """PyAV writes no comment. This one replaces the final byte, which then follows it."""
+    """PyAV writes no comment. This one goes between the palette and the first frame."""
     blocks = (text[start : start + 255].ljust(255) for start in range(0, len(text), 255))
-    with file.open("rb+") as stream:
-        stream.seek(-1, 2)
-        stream.write(b"\x21\xfe" + b"".join(b"\xff" + block for block in blocks) + b"\x00;")
+    comment = b"\x21\xfe" + b"".join(b"\xff" + block for block in blocks) + b"\x00"
+    size, place = file.stat().st_size, 13 + 3 * 256
+    with file.open("ab+") as stream:
+        stream.write(comment)  # makes the room
+        stream.flush()
+        with mmap.mmap(stream.fileno(), 0) as content:
+            content.move(place + len(comment), place, size - place)
+            content[place : place + len(comment)] = comment

@@ -13,7 +13,7 @@ from ravine.core.levels import BANDS, Levels, levels_within, sample
 from ravine.core.surface_base import Bounds, Point, Surface
 
 CELLS = 64  # along each side
-HEIGHT = 0.8  # of the highest level; the longer side runs from −1 to 1
+HEIGHT = 0.5  # of the highest level; the longer side runs from −1 to 1
 BIAS = 0.012  # a point this little below the ground still counts as on it
 
 
@@ -90,7 +90,7 @@ class Camera:
         self.up = self.away * math.sin(tilt) + [0, 0, math.cos(tilt)]
         self.to_eye = -self.away * math.cos(tilt) + [0, 0, math.sin(tilt)]
         radius = math.hypot(*relief.half)
-        tall = 1.8 * radius * math.sin(tilt) + HEIGHT * math.cos(tilt)
+        tall = 1.7 * radius * math.sin(tilt) + HEIGHT * math.cos(tilt)
         self.scale = zoom * min(rect.width() / (2.2 * radius), rect.height() / tall)
         self.origin = np.array(
             [rect.center().x(), rect.center().y() + self.scale * HEIGHT * 0.48 * self.up[2]]

@@ -15,23 +15,26 @@ from ravine.app.controls.widgets import Fold, add_action, button, column, label,
 from ravine.app.figures.loss import LossStrip
 from ravine.app.pages.landscape_aside import Aside
 from ravine.app.pages.landscape_cards import LandscapeCard
+from ravine.app.pages.map_controls import MapControls, move_setting
 from ravine.app.pages.page import Page
 from ravine.app.pages.surface_picker import SurfacePicker
+from ravine.app.pages.tune_controls import TuneControls
 from ravine.core.errors import BadInput
 from ravine.core.landscape import CAMERA, Landscape
 from ravine.core.notation import format_number
 from ravine.core.optimizers import OPTIMIZERS
-from ravine.core.race import Race
 from ravine.core.surface_base import Point
+from ravine.core.surfaces import SURFACES
 
 PLACE = ("landscape",)
 ELSEWHERE = ("surface", "start", "steps", "seed", "inspect", "chosen", "tuned", *CAMERA)
+MAPS = ("basins", "stability")
 HINTS = {
-    "3d": "Drag to orbit · scroll to zoom · click to move the start",
+    "3d": "Drag to orbit · scroll to zoom",
     "loss": "Click or drag to move through the steps",
     "stability": "Drag the handle to change the run's settings",
 }
-HINT = "Drag the handle or click to move the start · scroll to zoom"
+HINT = "Drag the start, or click · scroll to zoom"
 
 
 class LandscapePage(Page):
@@ -39,7 +42,7 @@ class LandscapePage(Page):
 
     def build(self) -> None:
         store = self.store
-        self._surface = self.landscape.surface.kind
+        self._surface, self._first_view = self.landscape.surface.kind, self.landscape.viewpoint
         self.picker = SurfacePicker(store)
         self.form = Form(store, PLACE, keys("start", "steps"))
         self.shape = Form(store, PLACE, in_sight(ELSEWHERE), self._expand)
@@ -54,7 +57,9 @@ class LandscapePage(Page):
         self.add_menu.aboutToShow.connect(self._list_optimizers)
         self.add_button.setMenu(self.add_menu)
         self.add(column(self.picker, self.shape, self.form, self.more, spacing=4))
-        self.add(self.cards, row(self.add_button, None))
+        self.map_controls = MapControls(store)
+        self.tuning = TuneControls(store)
+        self.add(self.map_controls, self.cards, row(self.add_button, None, self.tuning))
 
         self.readout = label(role="muted")
         self.readout.setAccessibleName("Under the pointer")
@@ -90,34 +95,39 @@ class LandscapePage(Page):
     def landscape(self) -> Landscape:
         return self.store.scene.landscape
 
-    @property
-    def race(self) -> Race | None:
-        """The race on show, alone or as part of a map."""
-        race: Race | None = getattr(self.result, "race", self.result)
-        return race
-
     def on_opened(self) -> None:
+        self._first_view = self.landscape.viewpoint
+        self.refresh()
         self.replay()
 
     def refresh(self) -> None:
         landscape = self.landscape
         self.strip.setVisible(self.view.name != "loss")
-        self.home.setVisible(landscape.at_home() != landscape)
+        self.map_controls.setVisible(self.view.name in MAPS)
         if landscape.surface.kind is not self._surface:
-            self._surface = landscape.surface.kind
+            self._surface, self._first_view = landscape.surface.kind, landscape.viewpoint
             if self.store.gesture is None:
                 self.replay()
+        self.home.setVisible(self._way_back() != landscape.viewpoint)
         self._show_cards()
 
     def show_result(self) -> None:
-        if self.race is None:
+        if self.result is None:
             self.strip.empty()
         else:
-            self.strip.display(LossStrip, self.race)
+            self.strip.display(LossStrip, self.result)
         self._show_aside()
 
     def reset_view(self) -> None:
-        self.store.edit((), {"landscape": self.landscape.at_home()})
+        self._first_view = self._way_back()
+        self.store.edit(PLACE, self._first_view)
+
+    def _way_back(self) -> dict[str, Any]:
+        """To the view that this surface was first seen in; from there, to the surface's own."""
+        landscape = self.landscape
+        if landscape.viewpoint != self._first_view or landscape.surface.name not in SURFACES:
+            return self._first_view
+        return Landscape(bounds=landscape.surface.kind.bounds).viewpoint
 
     def _build_more(self) -> QLayout:
         reseed = button(
@@ -149,7 +159,7 @@ class LandscapePage(Page):
             self.store.edit(PLACE, {"chosen": index + 1})
 
     def _has_chosen_run(self) -> bool:
-        return self.landscape.inspect or self.view.name in ("basins", "stability")
+        return self.landscape.inspect or self.view.name in MAPS
 
     def _show_cards(self) -> None:
         curvature = self.landscape.surface.build().curvature
@@ -160,13 +170,16 @@ class LandscapePage(Page):
             )
 
     def _show_aside(self) -> None:
-        self.aside.display(self.race, self.playback.position)
+        self.aside.display(self.result, self.playback.position)
 
     def _point(self, region: str, x: float, y: float) -> None:
         if region == "position":
             self.playback.seek(round(x))
             return
         self.playback.to_end()  # whole paths follow the pointer
+        if region == "setting":
+            move_setting(self.store, x, y)
+            return
         self._start_moved = True
         with suppress(BadInput):
             self.store.edit(PLACE, {"start": self.landscape.rounded((x, y))}, "start")
@@ -197,7 +210,13 @@ class LandscapePage(Page):
         """What lies under the pointer; or else, if there is room, what the pointer can do."""
         if self._pointer is None:
             hint = HINTS.get(self.view.name, HINT)
-            room = self.canvas.width() - 90 * len(self.views) - 40 * self.home.isVisible()
+            room = (
+                self.width()
+                - self.panel.width()
+                - 66 * len(self.views)
+                - 200
+                - 90 * self.home.isVisible()
+            )
             self.readout.setText(hint if self.fontMetrics().horizontalAdvance(hint) < room else "")
             return
         f, point = self.landscape.surface.build(), self._pointer

@@ -1,8 +1,8 @@
 """Choosing a surface by name, or typing its formula."""
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
-from PyQt6.QtWidgets import QApplication, QLineEdit, QWidget
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from ravine.app.controls.fields import LABEL_WIDTH
 from ravine.app.controls.widgets import Combo, Message, column, describe, frame, label, row, tooltip
@@ -16,6 +16,29 @@ HELP = "Type any formula in x and y, such as x^2/20 + |y| or sin(x)cos(y). It is
 PAUSE = 600  # milliseconds without a key before a half-typed formula counts as a mistake
 
 
+class MarkedLine(QLineEdit):
+    """A line of text in which some characters can be pointed at."""
+
+    span: tuple[int, int] | None = None
+
+    def mark(self, span: tuple[int, int] | None) -> None:
+        self.span = span
+        self.update()
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        super().paintEvent(a0)
+        if self.span:
+            cursor, colour = self.cursorRect().center(), QColor(current_theme().danger)
+            advance, text = self.fontMetrics().horizontalAdvance, self.text()
+            origin = cursor.x() + 1 - advance(text[: self.cursorPosition()])
+            left, right = (origin + advance(text[:end]) for end in self.span)
+            width = max(right - left, 5)
+            with QPainter(self) as painter:
+                painter.fillRect(left, self.height() - 5, width, 2, colour)
+                colour.setAlphaF(0.2)
+                painter.fillRect(left, 4, width, self.height() - 9, colour)
+
+
 class SurfacePicker(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -26,7 +49,7 @@ class SurfacePicker(QWidget):
         self.combo.offer([*((kind.name, kind.summary()) for kind in SURFACES), (TYPED, HELP)])
         describe(self.combo, "Surface")
         self.combo.textActivated.connect(self._pick)
-        self.field = QLineEdit()
+        self.field = MarkedLine()
         describe(self.field, "Formula", HELP)
         self.field.setPlaceholderText("type a formula in x and y")
         self.field.textEdited.connect(self._typed)
@@ -81,23 +104,9 @@ class SurfacePicker(QWidget):
         self.mistake.say()
         if self._error:
             self._error = None
-            self._underline(None)
+            self.field.mark(None)
 
     def _point_out(self) -> None:
         if self._error:
             self.mistake.say(self._error.problem)
-            self._underline(self._error.span)
-
-    def _underline(self, span: tuple[int, int] | None) -> None:
-        """A line edit takes formatting only from an input method."""
-        marks = []
-        if span:
-            style = QTextCharFormat()
-            style.setBackground(QColor(current_theme().danger))
-            style.setForeground(QColor(current_theme().paper))
-            kind, start = (
-                QInputMethodEvent.AttributeType.TextFormat,
-                span[0] - self.field.cursorPosition(),
-            )
-            marks = [QInputMethodEvent.Attribute(kind, start, span[1] - span[0], style)]
-        QApplication.sendEvent(self.field, QInputMethodEvent("", marks))
+            self.field.mark(self._error.span)

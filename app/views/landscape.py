@@ -4,7 +4,7 @@ from ravine.app.figures.figure import MakeFigure
 from ravine.app.figures.loss import LossFigure
 from ravine.app.figures.paths import GridFigure, PathsFigure
 from ravine.app.figures.solid import SolidFigure
-from ravine.app.views import View
+from ravine.app.views import View, maps
 from ravine.core.race import Race, race
 
 
@@ -25,4 +25,5 @@ VIEWS = (
     _race_view("grid", "Grid", "A plot for each run.", GridFigure),
     _race_view("3d", "3D", "Drag to orbit the surface, and scroll to zoom.", SolidFigure),
     _race_view("loss", "Loss", "Each run's loss against the step.", LossFigure),
+    *maps.VIEWS,
 )

@@ -1,6 +1,7 @@
 """The main window: a tab for each page, all on one store."""
 
 import importlib
+import textwrap
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -251,7 +252,8 @@ class Window(QMainWindow):
             self.tell("The figure is on the clipboard.")
 
     def _rebind_plugins(self) -> None:
-        self.tell("Optimizers loaded. They are under Add optimizer, and reload when you save.")
+        names = textwrap.shorten(", ".join(self.plugins.names), 60, placeholder="…")
+        self.tell(f"Loaded {names}. Add optimizer lists them, and they reload when you save.")
         self.store.convert(Scene.rebound)
 
 

@@ -1,0 +1,62 @@
+"""A real window for benchmarks to drive. It uses the display if there is one."""
+
+import os
+import sys
+import tempfile
+import time
+
+if "DISPLAY" not in os.environ:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from PyQt6.QtCore import QEvent, QPointF, QSettings, Qt
+from PyQt6.QtGui import QMouseEvent
+from PyQt6.QtWidgets import QApplication
+
+from ravine.app.jobs import Job
+from ravine.app.qt import start_with_display
+from ravine.app.window.window import Window
+from ravine.core.scene import Scene
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+EVENTS = {
+    "hover": (QEvent.Type.MouseMove, NONE, NONE),
+    "press": (QEvent.Type.MouseButtonPress, LEFT, LEFT),
+    "move": (QEvent.Type.MouseMove, NONE, LEFT),
+    "release": (QEvent.Type.MouseButtonRelease, LEFT, NONE),
+}
+_settings = tempfile.TemporaryDirectory()
+
+
+def open_window(size=(1280, 720)):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, _settings.name)
+    start_with_display()
+    sys.setswitchinterval(0.0005)
+    window = Window(Scene())
+    window.resize(*size)
+    window.begin()
+    settle(window)
+    return window
+
+
+def settle(window):
+    """Until all work has ended and been painted. Returns the longest stall on the way."""
+    longest, jobs, quiet = 0.0, window.findChildren(Job), 0
+    while quiet < 2:
+        began = time.perf_counter()
+        QApplication.processEvents()
+        busy = any(job.busy for job in jobs)
+        if busy:
+            time.sleep(0.001)
+        quiet = 0 if busy else quiet + 1
+        longest = max(longest, time.perf_counter() - began)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return longest
+
+
+def mouse(widget, kind, x, y):
+    widget = widget.viewport() if hasattr(widget, "viewport") else widget
+    event, button, buttons = EVENTS[kind]
+    at, plain = QPointF(x, y), Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(
+        widget, QMouseEvent(event, at, widget.mapToGlobal(at), button, buttons, plain)
+    )

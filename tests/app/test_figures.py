@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from PyQt6.QtCore import QRectF, QSize, QSizeF
+
+from ravine.app.figures.axes import Scale
+from ravine.app.figures.figure import Raster, fit
+from ravine.app.figures.geometry import clipped, envelope, pixels_of
+from ravine.app.figures.paths import PathsFigure
+from ravine.app.figures.relief import Camera, relief_of
+from ravine.app.figures.sketch import Look
+from ravine.core import surface
+from ravine.core.landscape import Landscape
+from ravine.core.race import race
+
+PAGE = QSize(800, 450)
+
+
+def figure_of(**landscape):
+    return fit(PathsFigure, race(Landscape.read(landscape)), QSizeF(PAGE), Look())
+
+
+def test_a_segment_to_a_huge_point_is_cut_along_its_true_direction():
+    segments = np.array([[3e90, 1e90, 10, 10], [0, 0, np.nan, 5], [200, 0, 300, 50]], float)
+    np.testing.assert_allclose(clipped(segments, QRectF(0, 0, 100, 100)), [[10, 10, 100, 40]])
+
+
+def test_a_thinned_curve_keeps_its_spikes():
+    y = np.zeros(50_000)
+    y[[123, 40_000]] = 9, -7
+    kept = envelope(np.column_stack([np.linspace(0, 300, len(y)), y]))
+    assert len(kept) < 700 and (kept[:, 1].min(), kept[:, 1].max()) == (-7, 9)
+
+
+@pytest.mark.parametrize(
+    ("scale", "labels"),
+    [
+        (Scale(-0.31, 0.31), ["−0.2", "0", "0.2"]),
+        (Scale(0, 2, whole=True), ["0", "1", "2"]),
+        (Scale(1e-9, 20, log=True), ["10⁻⁵", "1"]),
+    ],
+)
+def test_ticks_are_round(scale, labels):
+    assert [label for _, label in scale.ticks(5)] == labels
+
+
+def test_the_plot_is_blank_where_f_is_undefined():
+    figure = figure_of(surface="log(x)", runs=[])
+    image = Raster().image(figure, 0, PAGE, 1)
+    left, right = (figure.plots[0][0].place(x, 1).astype(int) for x in (-3, 3))
+    assert pixels_of(image)[left[1], left[0]] == 0xFFFFFFFF != pixels_of(image)[right[1], right[0]]
+
+
+def test_a_long_history_looks_the_same_however_playback_got_there():
+    figure, played = figure_of(steps=9000, noise=2), Raster()
+    for position in (2500, 9000, 100, 4100):
+        played.image(figure, position, PAGE, 1)
+    assert played.image(figure, 6500, PAGE, 1) == Raster().image(figure, 6500, PAGE, 1)
+
+
+@pytest.mark.parametrize("azimuth", [0, 35, 90, -140])
+def test_a_hill_hides_what_is_behind_it(azimuth):
+    f = surface("exp(-x^2-y^2)")
+    relief = relief_of(f, (-4, 4, -4, 4))
+    camera = Camera(relief, QRectF(0, 0, 800, 450), azimuth, 15, 1)
+    x, y = np.outer(camera.away[:2], [-2, 0, 2])
+    assert camera.sees(relief.lift(x, y, f(x, y))).tolist() == [True, True, False]

@@ -1,0 +1,250 @@
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
+
+from ravine.app.figures.geometry import pixels_of
+from ravine.core.scene import TAB_OF, Scene
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def page(user):
+    return user.open().page
+
+
+def spot(page, x, y):
+    return QPointF(*page.canvas.figure.plots[0][0].place(x, y))
+
+
+def lr_of(page, index):
+    return page.cards.cards[index].form.controls["lr"]
+
+
+def run_menu(card, text):
+    next(action for action in card.menu.actions() if action.text() == text).trigger()
+
+
+def test_it_opens_on_the_classic_race_already_playing(user, page):
+    assert "Ravine" in user.window.windowTitle()
+    assert [racer.label for racer in page.result.racers] == ["SGD", "Momentum", "AdaGrad", "Adam"]
+    assert page.playback.playing
+    assert page.panel.verticalScrollBar().maximum() == 0
+
+
+def test_whole_paths_follow_the_handle_then_replay_and_the_drag_is_one_undo(user, page):
+    user.drag(page.canvas, spot(page, -7, 2), spot(page, -5, 3), spot(page, 4, -3), release=False)
+    user.wait()
+    assert page.playback.at_end and not page.playback.playing
+    np.testing.assert_allclose(page.result.racers[0].path.points[0], (4, -3), atol=0.06)
+    user.mouse(page.canvas, "release", spot(page, 4, -3))
+    user.wait()
+    assert page.playback.playing and not page.playback.at_end
+    user.press(Key.Key_Z, CONTROL)
+    assert page.store.scene == Scene()
+    user.press(Key.Key_Y, CONTROL)
+    assert page.landscape.start == pytest.approx((4, -3), abs=0.06)
+
+
+def test_a_click_or_a_typed_number_moves_the_start(user, page):
+    user.click(page.canvas, spot(page, 5, 1))
+    assert page.landscape.start == pytest.approx((5, 1), abs=0.06)
+    user.type(user.find("start y"), "-2,5")
+    assert page.landscape.start == pytest.approx((5, -2.5), abs=0.06)
+
+
+def test_a_pan_keeps_the_grabbed_point_under_the_pointer_and_reset_goes_back(user, page):
+    grabbed = spot(page, 3, -2)
+    user.drag(page.canvas, grabbed, grabbed + QPointF(40, 10), grabbed + QPointF(120, -50))
+    user.wait()
+    assert (spot(page, 3, -2) - grabbed - QPointF(120, -50)).manhattanLength() < 3
+    assert page.landscape.start == (-7, 2)
+    user.click("Reset view")
+    assert page.landscape.bounds == (-10, 10, -5, 5)
+    assert page.home.isHidden()
+
+
+def test_the_wheel_zooms_about_the_pointer_at_equal_scale(user, page):
+    at = spot(page, 3, -2)
+    user.scroll(page.canvas, (at.x(), at.y()), 3)
+    user.wait()
+    assert page.landscape.bounds[1] - page.landscape.bounds[0] < 12
+    assert (spot(page, 3, -2) - at).manhattanLength() < 3
+    unit = spot(page, 1, 1) - spot(page, 0, 0)
+    assert unit.x() == pytest.approx(-unit.y())
+
+
+@pytest.mark.parametrize(("text", "lr"), [("0.25", 0.25), ("3e-4", 3e-4), ("0,5", 0.5)])
+def test_the_lr_field_takes_numbers_as_people_type_them(user, page, text, lr):
+    user.type(lr_of(page, 0).field, text)
+    user.wait()
+    assert page.result.racers[0].path.points[1, 1] == pytest.approx(2 - 4 * lr)
+
+
+def test_a_mistake_shows_beside_its_control_and_the_figure_stays(user, page):
+    user.type(lr_of(page, 0).field, "-1")
+    assert "at least 0" in lr_of(page, 0).mistake.text()
+    assert page.store.scene == Scene()
+    user.press(Key.Key_Escape)
+    assert (lr_of(page, 0).field.text(), lr_of(page, 0).mistake.isHidden()) == ("0.95", True)
+
+
+def test_a_slider_drag_is_one_undo_and_every_arrow_key_moves_it(user, page):
+    slider = lr_of(page, 1).slider
+    user.drag(slider, (20, 10), (40, 10), (60, 10))
+    seen = [page.landscape.runs[1].values()["lr"]]
+    slider.setFocus()
+    for _ in range(5):
+        user.press(Key.Key_Right)
+        seen.append(page.landscape.runs[1].values()["lr"])
+    assert seen == sorted(set(seen)) and seen[0] < 0.1
+    for _ in range(6):
+        page.store.undo()
+    assert page.store.scene == Scene()
+
+
+def test_the_wheel_leaves_a_slider_alone_unless_it_has_the_focus(user, page):
+    user.scroll(lr_of(page, 0).slider, (30, 10), 2)
+    assert page.store.scene == Scene()
+
+
+def test_runs_can_be_added_duplicated_renamed_hidden_and_removed(user, page):
+    run_menu(page.cards.cards[3], "Duplicate")
+    page.add_menu.aboutToShow.emit()
+    next(action for action in page.add_menu.actions() if action.text() == "Lion").trigger()
+    user.type(page.cards.cards[0].title, "lr<0.1")
+    user.click(page.cards.cards[1].shown, QPointF(8, 8))
+    run_menu(page.cards.cards[2], "Remove")
+    user.wait()
+    assert [racer.label for racer in page.result.racers] == ["lr<0.1", "Adam", "Adam 2", "Lion"]
+    assert len({run.colour for run in page.landscape.runs}) == len(page.cards.cards) == 5
+
+
+def test_space_and_the_arrows_drive_playback(user, page):
+    user.press(Key.Key_Home)
+    for key in (Key.Key_Right, Key.Key_Right, Key.Key_Right, Key.Key_Left):
+        user.press(key)
+    assert (page.playback.position, page.playback.playing) == (2, False)
+    assert page.transport.counter.text() == "step 2 / 30"
+    user.press(Key.Key_Space)
+    assert page.playback.playing
+    user.press(Key.Key_Space)
+    assert not page.playback.playing
+
+
+def test_the_loss_curves_scrub_and_a_loop_starts_again(user, page):
+    axes = page.strip.figure.axes
+    user.click(page.strip, QPointF(axes.to_x(17), axes.rect.center().y()))
+    assert page.playback.position == 17
+    user.click("Loop")
+    for seconds in (99, 99, 0):
+        page.playback.advance(seconds)
+    assert page.playback.playing and page.playback.position == 0
+
+
+def test_a_head_moves_between_steps(page):
+    def picture(position):
+        page.playback.seek(position)
+        image = page.canvas.grab().toImage()
+        return pixels_of(image).copy()
+
+    middle = page.canvas.figure.tracks[0].points[:2].mean(axis=0).round().astype(int)
+    assert [picture(at)[middle[1], middle[0] + 2] == 0xFF0072B2 for at in (0, 0.5)] == [False, True]
+
+
+def test_a_run_that_blows_up_says_so_and_the_axes_stay(user, page):
+    before = page.canvas.figure.plots[0][0]
+    user.type(lr_of(page, 0).field, "1000")
+    user.wait()
+    assert page.canvas.figure.legend.entries[0].trouble == "diverged at step 4"
+    assert page.canvas.figure.plots[0][0] == before
+    assert page.strip.figure.axes.y.high < 1e5
+
+
+def test_choosing_a_surface_brings_its_own_view_and_rates(user, page):
+    user.pick(page.picker.combo, "rosenbrock")
+    user.wait()
+    assert page.picker.field.text() == "(1 − x)² + 100(y − x²)²"
+    assert not any(racer.path.trouble for racer in page.result.racers)
+
+
+def test_a_formula_is_drawn_as_it_is_typed_and_a_mistake_is_pointed_at(user, page, qtbot):
+    user.type(page.picker.field, "|x| + y^2 + sinn", enter=False)
+    qtbot.waitUntil(page.picker.mistake.isVisible)
+    user.wait()
+    assert page.picker.field.span == (12, 16)
+    assert page.result.surface(-3, 2) == 7
+    page.store.undo()
+    assert (page.store.scene, page.picker.field.text()) == (Scene(), "x²/20 + y²")
+
+
+def test_the_lr_slider_marks_the_stability_limit_only_where_theory_gives_one(user, page):
+    tips = [lr_of(page, index).slider.toolTip() for index in range(3)]
+    assert ("mark, 1," in tips[0], "mark, 1.9," in tips[1], "mark" in tips[2]) == (
+        True,
+        True,
+        False,
+    )
+    user.pick(page.picker.combo, "beale")
+    assert "mark" not in lr_of(page, 0).slider.toolTip()
+
+
+def test_the_pointer_reads_out_f_and_its_gradient(user, page):
+    user.mouse(page.canvas, "move", spot(page, 5, 1))
+    numbers = page.readout.text().translate(str.maketrans("f(),=", "     ")).replace("gradient", "")
+    assert [float(n) for n in numbers.split()] == pytest.approx([5, 1, 2.25, 0.5, 2], abs=0.1)
+
+
+def test_the_inspector_scrubs_both_ways_for_the_run_that_is_picked(user, page):
+    user.click("Inspect step")
+    user.wait()
+    inspector = page.aside.inspector
+    user.pick(inspector.combo, "Momentum")
+    user.wait()
+    page.playback.seek(2)
+    assert "t = 2" in inspector.numbers.text()
+    page.playback.back()
+    assert all(
+        text in inspector.numbers.text() for text in ("t = 1", ">0.07<", ">−0.4<", "velocity")
+    )
+    assert [line.isValid() for line in inspector.equations.lines] == [True, True]
+
+
+def test_the_results_table_gives_the_step_of_convergence(user):
+    page = user.open({"landscape": {"surface": "x^2+y^2", "runs": [{"lr": 0.5}, {"lr": 50}]}}).page
+    user.click("Results")
+    outcomes = [page.aside.standings.item(row, 2).text() for row in range(2)]
+    assert outcomes == ["converged at step 1", "diverged at step 6"]
+
+
+def test_in_3d_a_drag_orbits_and_the_start_can_still_be_dragged(user, page):
+    user.click("3D")
+    user.wait()
+    user.drag(page.canvas, (700, 100), (720, 110), (740, 140))
+    user.wait()
+    assert page.landscape.azimuth < Scene().landscape.azimuth
+    assert page.landscape.elevation > Scene().landscape.elevation
+    figure = page.canvas.figure
+    goal = figure.camera.place(figure.relief.lift(np.array(4.0), np.array(2.0), np.array(4.8)))
+    user.drag(page.canvas, tuple(figure.start), (500, 200), tuple(goal))
+    assert page.landscape.start == pytest.approx((4, 2), abs=0.15)
+
+
+def test_the_newest_request_wins_over_a_long_one(user, page):
+    page.store.edit(["landscape"], {"steps": 100_000, "noise": 0.1})
+    page.store.edit(["landscape"], {"steps": 7})
+    user.wait()
+    assert len(page.result.racers[0].path.points) == 8
+    assert page.playback.length == 7
+
+
+@pytest.mark.parametrize("view", TAB_OF)
+def test_every_view_fits_a_small_screen_and_names_its_controls(user, view):
+    window = user.open({"view": view, "training": {"steps": 5}})
+    assert (window.width(), window.height()) == (1280, 720)
+    panel = window.page.panel
+    assert panel.widget().width() <= panel.viewport().width()
+    for widget in window.page.findChildren((QAbstractButton, QComboBox, QLineEdit, QSlider)):
+        if widget.isVisible():
+            assert widget.accessibleName() and widget.toolTip(), widget

@@ -1,0 +1,159 @@
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from ravine.app.main import main
+from ravine.core.scene_file import open_scene
+
+SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+NO_SCREEN = {key: value for key, value in os.environ.items() if key not in SCREENS}
+RAVINE = [sys.executable, "-m", "ravine"]
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's displays and signals")
+
+
+def run(*arguments, env=NO_SCREEN, **options):
+    return subprocess.run(
+        [*RAVINE, *arguments], env=env, capture_output=True, text=True, timeout=100, **options
+    )
+
+
+def test_the_default_csv_is_the_classic_race(tmp_path):
+    assert main(["export", "-o", str(tmp_path / "a.CSV")]) == 0
+    with (tmp_path / "a.CSV").open(newline="") as stream:
+        rows = list(csv.reader(stream))
+    assert rows[0] == ["run", "step", "x", "y", "loss"] and len(rows) == 1 + 4 * 31
+    assert [float(cell) for cell in rows[2][1:4]] == pytest.approx([1, -6.335, -1.8])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--size 9000x9000", "size: must be"),
+        ("--size big", "size: must be"),
+        ("--fps 0", "fps: must be"),
+        ("--fps 60", "at most 50 for a GIF"),
+        ("--fps fast", "fps: 'fast' is not a number"),
+        ("--seconds 601", "seconds: must be"),
+        ("--seconds nan", "seconds: must be"),
+        ("--theme blue", "light, dark"),
+        ("--view gird", "Did you mean 'grid'"),
+        ("--turn", "3d"),
+        ("--colour red", "--colour"),
+        ("clasic", "Did you mean 'classic'"),
+        ("-o a.jpg", ".png"),
+        ("--plugin missing.py", "missing.py"),
+    ],
+)
+def test_bad_input_is_status_2_with_one_line_and_the_old_file_stays(
+    tmp_path, capsys, arguments, cause
+):
+    (tmp_path / "a.gif").write_bytes(b"old")
+    assert main(["export", "-o", str(tmp_path / "a.gif"), *arguments.split()]) == 2
+    message = capsys.readouterr().err
+    assert cause in message and message.count("\n") == 1
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize(
+    ("what", "count", "first"),
+    [("optimizers", 17, "SGD"), ("surfaces", 18, "ravine"), ("initializers", 11, "normal")],
+)
+def test_list_gives_one_a_line_with_the_name_first(capsys, what, count, first):
+    assert main(["list", what]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert (len(lines), lines[0].split()[0]) == (count, first)
+
+
+def test_tune_writes_a_scene_that_says_it_was_tuned(tmp_path, capsys):
+    assert main(["tune", "-o", str(tmp_path / "best.toml")]) == 0
+    assert "lr" in open_scene(tmp_path / "best.toml").landscape.tuned
+    assert capsys.readouterr().out.startswith("SGD: lr")
+
+
+def test_a_plugin_may_come_before_or_after_the_command(tmp_path):
+    (tmp_path / "mine.py").write_text("class Adam:\n    def update(self, params, grads): pass\n")
+    for arguments in (
+        ("--plugin", "mine.py", "list", "optimizers"),
+        ("list", "optimizers", "--plugin=mine.py"),
+    ):
+        assert run(*arguments, cwd=tmp_path).stdout.splitlines()[-1].startswith("mine.Adam")
+
+
+def test_export_needs_no_display_and_no_ffmpeg(tmp_path):
+    done = run(
+        "export", "-o", "a.mp4", "--seconds", "0.2", cwd=tmp_path, env=NO_SCREEN | {"PATH": ""}
+    )
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+    assert open_scene(tmp_path / "a.mp4").view == "paths"
+
+
+@on_linux
+@pytest.mark.parametrize("screen", [{}, {"DISPLAY": ":4242"}])
+def test_with_no_display_the_window_points_to_export(screen):
+    done = run(env=NO_SCREEN | screen)
+    assert done.returncode == 2
+    assert "ravine export" in done.stderr and done.stderr.count("\n") == 1
+
+
+@on_linux
+@pytest.mark.parametrize("suffix", ["gif", "mp4", "png", "svg", "pdf", "csv", "toml"])
+def test_a_full_disk_is_status_1_and_loses_nothing(tmp_path, suffix):
+    import resource
+
+    file = tmp_path / f"a.{suffix}"
+    file.write_bytes(b"old")
+    done = run(
+        "export",
+        "-o",
+        file,
+        "--seconds",
+        "0.3",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+    )
+    assert (done.returncode, done.stderr) == (1, f"ravine: {file}: File too large\n")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@on_linux
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_export_leaves_no_draft(tmp_path, stop):
+    command = [*RAVINE, "export", "-o", tmp_path / "a.gif", "--seconds", "600"]
+    hear = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear) as process:
+        while process.poll() is None and not any(tmp_path.iterdir()):
+            time.sleep(0.02)
+        process.send_signal(stop)
+        assert (process.communicate()[1], process.returncode) == ("ravine: interrupted\n", 1)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_script_can_export_and_then_open_the_window(tmp_path):
+    script = """if True:
+        from ravine.app import render, show
+        import ravine.app.window.window as module
+        begin = module.Window.begin
+        def begin_and_close(self):
+            begin(self)
+            self.store.edit(["landscape"], {"steps": 5})
+            module.QTimer.singleShot(50, self.close)
+        module.Window.begin = begin_and_close
+        render("classic", "a.png")
+        print(show("classic").landscape.steps, show().landscape.steps)
+        render("classic", "b.png")
+    """
+    env = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=env,
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "5 5\n", "")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
