@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.figure import Figure
@@ -18,6 +17,7 @@ from ravine.core.survey import Finding, Survey
 from ravine.core.verdicts import judge_activations, judge_gradients
 
 FURTHEST = 1e38  # float32 ends here, and a curve that went on would flatten all the others
+ROOM_FOR_SHARES = 270  # a lower figure has the stds alone
 FEW_LAYERS = 20  # each gets a dot
 
 
@@ -34,14 +34,12 @@ class DepthFigure(Figure[Survey]):
 
     def lay_out(self) -> None:
         findings, self.length = self.result.findings, self.result.activations.layers
-        self.legend = Legend(
-            [_entry(f) for f in findings], self.rect.adjusted(0, 24, 0, 0), self.look
-        )
+        entries = [_entry(finding) for finding in findings]
+        self.legend = Legend(entries, self.rect.adjusted(0, 24, 0, 0), self.look)
         body = self.legend.rest
-        upper = body.adjusted(0, 0, 0, -0.32 * body.height())
-        cells = grid_of(upper, 1, 2, 12) + grid_of(
-            QRectF(upper.bottomLeft(), body.bottomRight()), 1, 2, 12
-        )
+        lower = max(0.32 * body.height(), 104) if body.height() > ROOM_FOR_SHARES else 0
+        cells = grid_of(body.adjusted(0, 0, 0, -lower), 1, 2, 12)
+        cells += grid_of(body.adjusted(0, body.height() - lower, 0, 0), 1, 2, 12)
         rows = [finding.profile.layers for finding in findings]
         shown = self.result.activations.theory
         self.theory = [np.array([p.std for p in f.predictions if shown]) for f in findings]
@@ -49,18 +47,16 @@ class DepthFigure(Figure[Survey]):
         gradients = [np.array([a.gradient.std for a in row if a.gradient]) for row in rows]
         saturated = [np.array([100 * layer.saturated for layer in row]) for row in rows]
         dead = [np.array([100 * layer.dead for layer in row]) for row in rows]
-        x, percent = Scale(0.5, self.length + 0.5, whole=True), Scale(-4, 104)
+        first = 0.5 if body.width() > 500 else 0  # a narrow axis needs 0 for a second label
+        x, percent = Scale(first, self.length + 0.5, whole=True), Scale(-4, 104)
         plots = [Axes.inset(cell.adjusted(0, 24, 0, 0)) for cell in cells]
+        forward, back = _log_scale(stds + self.theory), _log_scale(gradients)
         self.panels = [
-            _Panel(
-                "Std of the activations", Axes(plots[0], x, _log_scale(stds + self.theory)), stds
-            ),
-            _Panel(
-                "Std of the gradient", Axes(plots[1], x, _log_scale(gradients)), gradients, True
-            ),
+            _Panel("Activation std", Axes(plots[0], x, forward), stds),
+            _Panel("Gradient std", Axes(plots[1], x, back), gradients, backward=True),
             _Panel("Saturated values, %", Axes(plots[2], x, percent), saturated),
             _Panel("Dead units, %", Axes(plots[3], x, percent), dead),
-        ]
+        ][: 4 if lower else 2]
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         if not self.result.findings:

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.axes import Scale
 from ravine.app.figures.sketch import Colour, Sketch
-from ravine.app.figures.theme import SMALL, mix
+from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.elementwise import Array
 from ravine.core.histogram import Bins, Histogram, span_of
 from ravine.core.notation import format_number
@@ -43,7 +43,7 @@ class HistogramAxes:
         """The baseline and its ticks, which need 16 units below `rect`; y ticks need 30 beside."""
         theme, bottom = sketch.theme, rect.bottom()
         sketch.rule(rect.left(), bottom, rect.right(), bottom, theme.rule)
-        for share, label in _ticks(self.bins, self.powers, round(rect.width())):
+        for share, label in ticks_of(self.bins, self.powers, round(rect.width())):
             x = rect.left() + share * rect.width()
             sketch.rule(x, bottom, x, bottom + 3, theme.rule)
             sketch.text(x, bottom + 10, label, theme.muted, size=SMALL, align="centre")
@@ -104,16 +104,23 @@ class HistogramAxes:
 
 
 @lru_cache(maxsize=64)
-def _ticks(bins: Bins, powers: bool, width: int) -> list[tuple[float, str]]:
+def ticks_of(bins: Bins, powers: bool, width: int) -> list[tuple[float, str]]:
     """How far along the axis each lies, and its label."""
     low, high = bins.edges[[0, -1]].tolist()
     if powers:
         low = min(max(low, -307), 306)
         low, high = 10.0**low, 10.0 ** min(max(high, low + 0.01), 307)
     scale = Scale(low, high, powers)
-    ticks = scale.ticks(width / 42)
-    crowded = max((len(label) for _, label in ticks), default=0) * 7 * len(ticks) > width
-    return [(float(scale.share(value)), label) for value, label in ticks[:: 1 + crowded]]
+    # One label alone gives no scale.
+    options = (scale.ticks(most) for most in (width / 42, width / 28, 6, 12))
+    ticks = next((found for found in options if len(found) > 1), [])
+    placed = [(float(scale.share(value)), label) for value, label in ticks]
+    kept = placed[:1]
+    for share, label in placed[1:]:
+        last_share, last_label = kept[-1]
+        if (share - last_share) * width > text_width(last_label + label, SMALL) / 2 + 8:
+            kept.append((share, label))
+    return kept
 
 
 @lru_cache(maxsize=64)

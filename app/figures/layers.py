@@ -20,9 +20,13 @@ from ravine.core.survey import Finding, Survey
 from ravine.core.verdicts import Verdict, judge_activations, judge_gradients
 
 NO_ROWS = "Add a row to see its layers."
-NARROWEST = 138  # of a column; a deeper network shows only some of its layers at once
+NARROWEST, TIGHTEST = (
+    138,
+    108,
+)  # of a column; a deeper network shows only some of its layers at once
 ROOMY, TALLEST = 80, 260  # of a row; a lower one has its name beside it instead of above
 GAP = 18
+BETWEEN = "  ·  "
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,12 @@ class _Band:
 
 
 def paint_caption(sketch: Sketch, rect: QRectF, text: str) -> None:
-    """The line above a figure, with room for an export's counter beside it."""
-    room = rect.width() - (0 if sketch.look.on_screen else 170)
-    sketch.text(rect.left(), rect.top() + 8, text, sketch.theme.muted, room=room)
+    """The line above a figure, beside an export's counter. Parts that don't fit are left out."""
+    room, kept = rect.width() - (0 if sketch.look.on_screen else 170), list[str]()
+    for part in text.split(BETWEEN):
+        if text_width(BETWEEN.join([*kept, part])) <= room:
+            kept.append(part)
+    sketch.text(rect.left(), rect.top() + 8, BETWEEN.join(kept), sketch.theme.muted)
 
 
 class ActivationsFigure(Figure[Survey]):
@@ -58,6 +65,8 @@ class ActivationsFigure(Figure[Survey]):
         self.gutter = 0 if self.roomy else min(max(longest, 80) + 18, body.width() / 4)
         across = body.adjusted(self.gutter + 36, 0, -8, 0)
         count = min(self.length, max(2, int((across.width() + GAP) // NARROWEST)))
+        if self.length * TIGHTEST <= across.width() + GAP:  # better tight than with holes
+            count = self.length
         self.turns = np.linspace(0, self.length - 1, count).round().astype(int).tolist()
         self.bands = []
         rects = grid_of(body, max(1, len(findings)), 1)
@@ -118,7 +127,7 @@ class ActivationsFigure(Figure[Survey]):
             parts.append(f"{len(self.turns)} layers shown")
         if section.axes == "own":
             parts.append("each on its own axes")
-        return "  ·  ".join(parts)
+        return BETWEEN.join(parts)
 
     def _spans(self) -> list[Span]:
         """Rows that measure the same kind of thing share a span, unless it would crush them."""
@@ -151,8 +160,13 @@ class ActivationsFigure(Figure[Survey]):
             x += sketch.text(x, y, verdict.word, colour, bold=True) + 7
             sketch.text(x, y, verdict.reason, theme.muted, room=rect.right() - x)
         else:
-            sketch.text(x, y, row.title, size=SMALL, bold=True, room=self.gutter - 15)
-            sketch.text(x, y + 14, verdict.word, colour, size=SMALL, room=self.gutter - 15)
+            room = self.gutter - 15
+            lines = [row.title]
+            if text_width(row.title, SMALL, True) > room:
+                lines = row.title.split(", ", max(int(rect.height() // 13) - 2, 0))
+            for index, line in enumerate(lines):
+                sketch.text(x, y - 2 + 13 * index, line, size=SMALL, bold=True, room=room)
+            sketch.text(x, y - 2 + 13 * len(lines), verdict.word, colour, size=SMALL, room=room)
 
     def _paint_cell(
         self, sketch: Sketch, band: _Band, plot: QRectF, index: int, grown: float
@@ -177,8 +191,9 @@ class ActivationsFigure(Figure[Survey]):
             expected = finding.predictions[index].shares(axes.bins.edges)
             axes.paint_curve(sketch, plot, expected * grown, theme.ink)
         numbers = f"mean {format_number(spread.mean, 2)}   std {format_number(spread.std, 2)}"
-        if text_width(numbers, SMALL) > plot.width() + GAP - 4:
-            numbers = f"{format_number(spread.mean, 1)} ± {format_number(spread.std, 2)}"
+        if text_width(numbers, SMALL) > plot.width() + GAP - 12:
+            start = "std" if self.backward else f"{format_number(spread.mean, 2)} ±"
+            numbers = f"{start} {format_number(spread.std, 2)}"
         sketch.text(plot.center().x(), plot.top() - 7, numbers, size=SMALL, align="centre")
         for share, word in ((layer.dead, "dead"), (layer.saturated, "saturated")):
             if share >= 0.005:

@@ -5,7 +5,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.figure import Figure
 from ravine.app.figures.legend import paint_counter
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.theme import LARGE
+from ravine.app.figures.theme import LARGE, text_width
 from ravine.app.figures.variance import VariancePanel
 from ravine.core.network.portrait import Portrait
 
@@ -25,7 +25,8 @@ class PortraitFigure(Figure[Portrait]):
         used = sketch.text(x, y, portrait.data.name, size=LARGE, bold=True, room=room / 3) + 12
         train, test = portrait.sizes
         read = f"{portrait.describe()}  ·  {train:,} to train, {test:,} to test"
-        sketch.text(x + used, y, read, sketch.theme.muted, room=room - used)
+        fitting = (text for text in (read, portrait.describe()) if text_width(text) < room - used)
+        sketch.text(x + used, y, next(fitting, ""), sketch.theme.muted)
         if self.variance:
             self.variance.paint_backdrop(sketch)
 

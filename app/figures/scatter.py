@@ -17,6 +17,7 @@ from ravine.core.network.portrait import Scatter, Stage
 from ravine.core.network.preprocessing import ROTATING
 from ravine.core.notation import format_number
 
+ROOM_FOR_VARIANCE = 300  # a lower figure has the points alone
 SHADES = 9  # for a number to predict
 LOPSIDED = 25  # spreads further apart than this get a scale each
 
@@ -29,14 +30,16 @@ class ScatterFigure(PortraitFigure):
         assert isinstance(portrait.picture, Scatter)
         self.stages, labels = portrait.picture.stages, portrait.picture.labels
         self.length = len(self.stages) - 1
-        if self.length:
+        if body.height() < ROOM_FOR_VARIANCE or portrait.explained is None:
+            main, rest = body, None
+        elif self.length:
             main = body.adjusted(0, 0, 0, -min(0.3 * body.height(), 190))
             rest = body.adjusted(0, main.height() + 8, 0, 0)
         else:
             main = body.adjusted(0, 0, -0.32 * body.width(), 0)
             rest = body.adjusted(main.width() + GAP + 8, 0, 0, 0)
         self.panels = grid_of(main, 1, 2 if self.length else 1, GAP)
-        if portrait.explained is not None:
+        if rest and portrait.explained is not None:
             self.variance = VariancePanel(portrait.explained, rest)
         self.groups, self.names, self.key = labels, list(portrait.classes), portrait.label_name
         if not portrait.classes:
@@ -60,14 +63,12 @@ class ScatterFigure(PortraitFigure):
         if self.length:
             index = math.ceil(position)
             stage, share = self.stages[index], position - index + 1
-            points = _between(
-                self.stages[max(index - 1, 0)], stage, share * share * (3 - 2 * share)
-            )
-            steps = ", ".join(done.name for done in self.stages[min(index, 1) : index + 1])
-            title = (
-                f"After {self.result.data.preprocess}" if position == self.length else "On the way"
-            )
-            self._paint_points(sketch, self.panels[1], points, stage, f"{title}: {steps}")
+            eased = share * share * (3 - 2 * share)
+            points = _between(self.stages[max(index - 1, 0)], stage, eased)
+            title = f"After {self.result.data.preprocess}"
+            if position < self.length:
+                title = f"{stage.name.capitalize()}…"
+            self._paint_points(sketch, self.panels[1], points, stage, title)
 
     def _colour(self, theme: Theme, group: int) -> QColor:
         if self.result.classes:

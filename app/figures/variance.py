@@ -6,7 +6,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.histogram import percent
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.theme import SMALL, mix
+from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.elementwise import Array
 
 FEW = 30  # components; more of them get a log axis
@@ -16,7 +16,7 @@ def paint_heading(sketch: Sketch, rect: QRectF, title: str, aside: str = "") -> 
     """A panel's title, in the top 20 units of its rectangle."""
     x, y = rect.left(), rect.top() + 8
     used = sketch.text(x, y, title, bold=True, room=rect.width()) + 8
-    if rect.width() - used > 40:
+    if rect.width() - used >= min(text_width(aside, SMALL), 160):
         sketch.text(x + used, y, aside, sketch.theme.muted, size=SMALL, room=rect.width() - used)
 
 
@@ -34,7 +34,7 @@ class VariancePanel:
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         axes, theme = self.axes, sketch.theme
-        axes.paint(sketch, "principal components", "%")
+        axes.paint(sketch, "components" if axes.rect.width() > 75 else "k", "%")
         numbers = np.arange(1, len(self.totals) + 1)
         own = np.diff(self.totals, prepend=0)
         x = (numbers[:, None] + 0.3 * np.array([-1, -1, 1, 1])).ravel()

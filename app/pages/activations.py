@@ -6,7 +6,6 @@ from ravine.app.controls.cards import CardList, RunCard
 from ravine.app.controls.form import Form, folded, in_sight, keys
 from ravine.app.controls.widgets import Fold, Message, button, column, describe, row
 from ravine.app.pages.page import Page
-from ravine.app.style import current_theme
 from ravine.core.activations import MOST_ROWS, Row
 from ravine.core.errors import BadInput
 
@@ -20,7 +19,7 @@ class RowCard(RunCard):
     def __init__(self, cards: CardList, index: int) -> None:
         super().__init__(cards, index)
         describe(self.title, "Row name", "Click to rename this row.")
-        self.fold.setToolTip("Batch norm")
+        describe(self.fold, "More settings", "Batch norm, for this row.")
         self.choices = {key: Form(self.store, self.place, keys(key)) for key in PAIR}
         for key, form in self.choices.items():
             form.controls[key].label.hide()
@@ -29,17 +28,8 @@ class RowCard(RunCard):
     def build_details(self) -> QLayout:
         return column(Form(self.store, self.place, folded()))
 
-    def refresh(self) -> None:
-        run, name = self.section, self.section.title
-        self.title.display(name)
-        self.shown.setChecked(run.visible)
-        describe(self.shown, f"Show {name}", "Show or hide this row.")
-        colour = current_theme().run(run.colour)
-        if colour != self._colour:
-            self._colour = colour
-            self.setStyleSheet(
-                f"QCheckBox::indicator:checked, QSlider::sub-page:horizontal {{ background: {colour} }}"
-            )
+    def names(self) -> tuple[str, str]:
+        return self.section.title, ""
 
 
 class ActivationsPage(Page):

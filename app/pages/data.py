@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtWidgets import QFileDialog, QLayout
+from PyQt6.QtWidgets import QLayout
 
 from ravine.app.controls.fields import ChoiceControl
+from ravine.app.controls.file_dialogs import ask_what_to_open
 from ravine.app.controls.form import Form, keys
 from ravine.app.controls.widgets import Fold, Message, button, column, label
 from ravine.app.pages.page import Page
@@ -150,19 +151,12 @@ class DataPage(Page):
         return column(Form(self.store, PLACE, keys("ignore", "target")))
 
     def _browse(self) -> None:
-        self._ask("Open data", f"Data ({PATTERNS});;All files (*)", self.open_file)
+        if file := ask_what_to_open(self, "Open data", f"Data ({PATTERNS});;All files (*)"):
+            self.open_file(file)
 
     def _browse_labels(self) -> None:
-        self._ask("Choose the label file", "All files (*)", self._set_labels)
-
-    def _set_labels(self, file: Path) -> None:
-        self.store.edit(PLACE, {"label": str(file)})
-
-    def _ask(self, title: str, kinds: str, then: Callable[[Path], None]) -> None:
-        data = self.store.scene.data
-        folder = "" if data.kind == "built-in" else str(Path(data.source).parent)
-        if name := QFileDialog.getOpenFileName(self, title, folder, kinds)[0]:
-            then(Path(name))
+        if file := ask_what_to_open(self, "Choose the label file", "All files (*)"):
+            self.store.edit(PLACE, {"label": str(file)})
 
 
 PAGE = DataPage

@@ -178,14 +178,14 @@ def _stages(
     stages = [stage("as read", x)]
     if data.preprocess != "none":
         x = x - transform.shift
-        stages.append(stage("centred", x))
+        stages.append(stage("centring", x))
     if (axes := transform.axes) is not None:
         plane = axes if axes.shape == (2, 2) and pair == [0, 1] else None
         x, pair = x @ axes, [0, min(1, axes.shape[1] - 1)]
         names = "pc1", "pc2" if pair[1] else ""
-        stages.append(stage("rotated", x, plane))
+        stages.append(stage("rotating", x, plane))
     if data.preprocess in ("standardize", "minmax", "whiten"):
-        stages.append(stage("scaled", x * transform.scale))
+        stages.append(stage("scaling", x * transform.scale))
     return tuple(stages)
 
 

@@ -97,7 +97,7 @@ def spectrum(x: Array, report: Report = silent) -> Spectrum:
         most = min(LARGEST_EIGENPROBLEM, MOST_WIDE_VALUES // features)
         raise BadInput(
             f"with {features:,} features, pca and whiten can take at most {most:,} training rows, "
-            f"not {rows:,}; lower `train_size`",
+            f"not {rows:,}; lower train_size",
             "preprocess",
         )
     mean = x.mean(axis=0, dtype=float)

@@ -157,7 +157,7 @@ def _number(line: Line, place: int, columns: Columns, sheet: Sheet) -> float:
         return read_cell(line.cells[place], columns.mark)
     except BadCell as problem:
         column = (other.cells[place] for other in sheet.head if place < len(other.cells))
-        advice = ". If that column is the label, choose it as `label`; if not, list it in `ignore`"
+        advice = ". If that column is the label, choose it as 'label'; if not, list it in 'ignore'"
         hint = "" if any(map(is_number, column)) else advice
         raise columns.fault(line.number, place, f"{problem}{hint}") from None
 
@@ -191,7 +191,7 @@ def _labels(
         try:
             values[label] = read_cell(label, mark)
         except BadCell as problem:
-            hint = ". If it names a class, set `target` to classes" * (label not in numeric)
+            hint = ". If it names a class, set 'target' to classes" * (label not in numeric)
             raise columns.fault(line, columns.label, f"{problem}{hint}") from None
     return np.array([values[label] for label in labels])
 
@@ -208,7 +208,7 @@ def _usual_spellings(counts: Counter[str], notes: list[str]) -> dict[str, str]:
         more = f", and {len(changed) - 1} more likewise" * (len(changed) > 1)
         notes.append(
             f"{quoted(label)} was counted as {quoted(spelling)}{more}; "
-            "`target` = classes keeps them apart."
+            "the target 'classes' keeps them apart."
         )
     return changed
 

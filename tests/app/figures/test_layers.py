@@ -4,8 +4,10 @@ from PyQt6.QtCore import QSize, QSizeF
 
 from ravine.app.figures.figure import Raster, fit
 from ravine.app.figures.geometry import pixels_of
+from ravine.app.figures.histogram import ticks_of
 from ravine.app.figures.sketch import Look
 from ravine.app.views import find_view
+from ravine.core.histogram import Bins
 from ravine.core.progress import silent
 from ravine.core.scene import Scene
 
@@ -49,6 +51,11 @@ def test_relus_zeros_leave_the_rest_of_its_histogram_tall():
     plot = figure.bands[3].plots[0]
     top_left = plot.adjusted(0, 0.2 * plot.height(), -0.9 * plot.width(), -0.6 * plot.height())
     assert area(coloured(figure, 5), top_left) > 0.3
+
+
+@pytest.mark.parametrize("span", [(-0.045, 0.048), (0, 9e4), (-3e-200, 1e-200), (0.49, 0.51)])
+def test_a_narrow_histogram_still_has_two_labels(span):
+    assert len(ticks_of(Bins.covering(*span, 56), False, 110)) >= 2
 
 
 def test_a_deep_network_shows_its_first_and_last_layers_in_readable_columns():

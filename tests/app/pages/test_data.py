@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
-from PyQt6.QtWidgets import QFileDialog
 
 TABLE = "kind,a,b,c\n" + "".join(f"{'xy'[n % 2]},{n},{n * n},{n % 3}\n" for n in range(10))
 
@@ -66,7 +65,7 @@ def test_a_mended_file_is_read_again_when_it_is_dropped_again(user, page, tmp_pa
 
 def test_a_file_from_the_dialog_stays_in_the_list_of_sources(user, page, tmp_path, monkeypatch):
     np.savez(tmp_path / "mine.npz", x=np.ones((6, 3, 3, 3), np.uint8), y=np.arange(6) % 2)
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.npz"), ""))
+    monkeypatch.setattr("ravine.app.pages.data.ask_what_to_open", lambda *_: tmp_path / "mine.npz")
     user.click(page.open_button)
     user.pick(user.find("source"), "spirals")
     user.pick(user.find("source"), "mine.npz")
