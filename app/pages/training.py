@@ -49,20 +49,17 @@ class TrainingCard(RunCard):
         def of_optimizer(key: str) -> bool:
             return key in Run(self.section.optimizer).parameters()
 
-        rest = folded(also=("optimizer",))
-        return column(
-            Form(
-                self.store, self.place, lambda key, p: not of_optimizer(key) and key not in self.OWN
-            ),
-            Form(self.store, self.place, lambda key, p: of_optimizer(key) and rest(key, p)),
-            spacing=4,
-        )
+        tucked = folded(also=("optimizer",))
+        network = Form(self.store, self.place, lambda k, p: tucked(k, p) and not of_optimizer(k))
+        optimizer = Form(self.store, self.place, lambda k, p: tucked(k, p) and of_optimizer(k))
+        return column(network, optimizer, spacing=4)
 
     def refresh(self) -> None:
         super().refresh()
-        run = self.section
-        in_sight = TrainingRun(run.optimizer).describe().split(", ")
-        changed = [part for part in run.describe().split(", ") if part not in in_sight]
+        in_sight = tuple(f"{key.replace('_', ' ')} " for key in self.form.controls)
+        changed = [
+            part for part in self.section.describe().split(", ") if not part.startswith(in_sight)
+        ]
         self.changes.say("" if self.fold.isChecked() else ", ".join(changed))
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 from ravine.core.errors import BadInput, explain
@@ -146,7 +146,12 @@ def compare(data: Data, training: Training, report: Report = silent) -> Comparis
 def run_keys(data: Data, training: Training) -> dict[str, Hashable]:
     """For each visible run's label, all that its numbers depend on."""
     source = data.alone(), stamp(data)
-    return {name: (source, training.alone(run)) for name, run in training.shown_runs().items()}
+    return {name: (source, alone) for name, alone in _each_alone(training).items()}
+
+
+@lru_cache(maxsize=4)  # the window asks again with every frame of a live curve
+def _each_alone(training: Training) -> dict[str, Training]:
+    return {name: training.alone(run) for name, run in training.shown_runs().items()}
 
 
 def _worker_count(dataset: Dataset, training: Training) -> int:

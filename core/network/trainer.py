@@ -55,7 +55,7 @@ class Trainer:
             raise FloatingPointError
         self.optimizer.lr = next(self._rates)
         params = dict(self._params)
-        if getattr(self.optimizer, "takes_closure", False):
+        if self.optimizer.takes_closure:
             loss += self.network.penalty()
             self.optimizer.step(params, self._grads, loss, partial(self._closure, x, y))
         else:

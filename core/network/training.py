@@ -1,12 +1,11 @@
 """Trains one run, in this process."""
 
-import functools
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from ravine.core.blas import one_blas_thread
 from ravine.core.errors import BadInput, under
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.history import SAMPLE, Checkpoint, Gauge, History, plan
@@ -73,13 +72,3 @@ def check_size(dataset: Dataset, training: Training, runs: int = 1) -> None:
         if count > most:
             with under("training"):
                 raise BadInput(f"{what} must be at most {most:,.0f}, not {count:,}", key)
-
-
-def one_blas_thread() -> Any:
-    """A context. BLAS's own threads crawl when the cores are busy, and can change the last bit."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@functools.cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()

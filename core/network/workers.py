@@ -28,6 +28,7 @@ import numpy as np
 from ravine.core.network import worker
 
 SHARED_FROM = 1 << 20  # bytes; a larger array is written once, and every worker maps that file
+NICENESS = 8
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -70,6 +71,8 @@ class Workers(Executor):
         self._folder = Path(tempfile.mkdtemp(prefix="ravine-"))
         self._lock = threading.Lock()
         self._ended = False
+        # The main thread of a caller in the background has a window to keep smooth.
+        self._yields = threading.current_thread() is not threading.main_thread()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return self._queue(partial(fn, *args, **kwargs), None)
@@ -145,6 +148,10 @@ class Workers(Executor):
 
     def _start(self) -> subprocess.Popen[bytes]:
         paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW
+            flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS if self._yields else 0
         with self._lock:
             if self._ended:
                 raise WorkerDied("the workers were stopped")
@@ -154,9 +161,11 @@ class Workers(Executor):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | paths | dict.fromkeys(THREAD_SETTINGS, "1"),
-                start_new_session=True,  # Ctrl-C is for the caller, who then ends them
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                process_group=0,  # Ctrl-C is for the caller, who then ends them
+                creationflags=flags,
             )
+            if sys.platform != "win32" and self._yields:
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
             self._processes.add(process)
         return process
 
