@@ -19,7 +19,7 @@ from ravine.core.network.boundary import plane_of
 from ravine.core.network.comparison import Comparison, Learner
 from ravine.core.notation import format_number
 
-FEWEST_POSITIONS = 100
+POSITIONS = 200  # of playback, so that an arrow key moves a visible way
 FEW_RUNS = 4
 LOWEST_WITH_INSIDES = 290  # below this height the curves get all the room
 
@@ -27,10 +27,10 @@ LOWEST_WITH_INSIDES = 290  # below this height the curves get all the room
 class TrainingFigure(Figure[Comparison]):
     def lay_out(self) -> None:
         result, steps = self.result, self.result.training.steps
-        strides = range(1, steps // FEWEST_POSITIONS + 1)
-        self.stride = max((stride for stride in strides if steps % stride == 0), default=1)
         lasts = [learner.history.last for learner in result.learners]
-        self.length = math.ceil(max((at.step for at in lasts if at), default=0) / self.stride)
+        self.last_step = max((last.step for last in lasts if last), default=0)
+        self.stride = max(steps // POSITIONS, 1)
+        self.length = math.ceil(self.last_step / self.stride)
         self.chosen = result.chosen
         self.legend = Legend(_entries(result.learners), self.rect, self.look)
         body = self.legend.rest.adjusted(0, 2, 0, 0 if self.look.on_screen else -20)
@@ -75,7 +75,7 @@ class TrainingFigure(Figure[Comparison]):
             self.boundary.paint_backdrop(sketch)
 
     def paint(self, sketch: Sketch, position: float) -> None:
-        step = position * self.stride
+        step = min(position * self.stride, self.last_step or 0)
         for panel in self.curves:
             panel.paint(sketch, step)
         checkpoint = self.chosen.history.at(step) if self.chosen else None

@@ -180,8 +180,8 @@ class TrainingPage(Page):
             restyle(card, "chosen", card.index + 1 == self.store.scene.training.chosen)
 
     def _seek(self, region: str, step: float, _: float) -> None:
-        if region == "step":
-            self.playback.seek(round(step / self.playback.stride))
+        if region == "step" and self.canvas.figure:
+            self.playback.seek(round(step / self.canvas.figure.stride))
 
 
 PAGE = TrainingPage

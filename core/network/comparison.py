@@ -119,7 +119,7 @@ def compare(data: Data, training: Training, report: Report = silent) -> Comparis
     def finish(key: Hashable, future: Future[History]) -> None:
         shares[key] = 1
         if error := future.exception():
-            errors.append(_blame(waiting[key], error))
+            errors.append(blame(waiting[key], error))
             histories[key] = replace(histories[key], ending="failed")
         else:
             histories[key] = replace(future.result(), checkpoints=histories[key].checkpoints)
@@ -160,7 +160,8 @@ def _worker_count(dataset: Dataset, training: Training) -> int:
     return max(1, min(max(cores(), 4), WEIGHTS_AT_ONCE // weights))
 
 
-def _blame(label: str, error: BaseException) -> BaseException:
+def blame(label: str, error: BaseException) -> BaseException:
+    """A worker's error, with the name of the run that it ended."""
     if isinstance(error, BadInput):
         return error
     kind = WorkerDied if isinstance(error, WorkerDied) else RuntimeError
