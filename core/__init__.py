@@ -1,8 +1,37 @@
 """Ravine's maths. Nothing here imports Qt."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from ravine.core.descent import Path as Path
 from ravine.core.descent import descend as descend
 from ravine.core.errors import BadInput as BadInput
 from ravine.core.optimizers import *  # noqa: F403  (a new optimizer needs no edit here)
 from ravine.core.rule import Optimizer as Optimizer
 from ravine.core.surfaces import surface as surface
+
+# These load on first use, so that the window opens without them.
+if TYPE_CHECKING:
+    from ravine.core.basins import basin_map as basin_map
+    from ravine.core.network.search import search as search
+    from ravine.core.plugins import load_plugin as load_plugin
+    from ravine.core.stability import stability_map as stability_map
+    from ravine.core.torch_adapter import from_torch as from_torch
+    from ravine.core.tuning import tune as tune
+else:
+    _HOMES = {
+        "basin_map": "basins",
+        "from_torch": "torch_adapter",
+        "load_plugin": "plugins",
+        "search": "network.search",
+        "stability_map": "stability",
+        "tune": "tuning",
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return [*globals(), *_HOMES]

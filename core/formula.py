@@ -64,14 +64,15 @@ def _plain(text: str) -> tuple[str, list[int]]:
     pieces = []
     raised = [unicodedata.decomposition(c).startswith("<super>") for c in text] + [False]
     for index, character in enumerate(text):
-        piece = "".join(SPELLINGS.get(c, c) for c in unicodedata.normalize("NFKC", character))
+        normal = unicodedata.normalize("NFKC", character).lower()
+        piece = "".join(SPELLINGS.get(c, c) for c in normal)
         if raised[index]:
             piece = ("" if raised[index - 1] else "^(") + piece + ("" if raised[index + 1] else ")")
         elif unicodedata.decomposition(character).startswith("<fraction>"):
             if text[index - 1 : index].isdigit() and not raised[index - 1]:
                 raise Token(character, (index, index + 1)).mistake("write this as a decimal")
             piece = f"({piece})"
-        pieces.append(piece.lower())
+        pieces.append(piece)
     return "".join(pieces), [index for index, piece in enumerate(pieces) for _ in piece]
 
 
@@ -177,9 +178,12 @@ class _Parser:
             text += "," + fraction.text
             self.index += 2
         try:
-            return self.graph.number(parse_number(text))
+            value = parse_number(text)
         except BadInput as error:
             raise token.mistake(error.problem) from None
+        if math.isinf(value):
+            raise token.mistake("this number is too large; the largest is about 1.8e308")
+        return self.graph.number(value)
 
     def bracketed(self, *, several: bool = False) -> list[Term]:
         opener = self.next

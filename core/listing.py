@@ -64,9 +64,7 @@ class Listing:
             rescue = f"    {commas(self.results)} = rescue({commas(self.inputs)})"
             lines = ["try:", *indented(lines), "except (ArithmeticError, ValueError):", rescue]
         names = (ON_ARRAYS if arrays else ON_FLOATS) | {"rescue": self._rescue}
-        exec(_code(filled(template, lines)), names)
-        run: Any = names["run"]
-        return run  # type: ignore[no-any-return]
+        return _run_of(filled(template, lines), names)
 
     @cached_property
     def on_floats(self) -> Callable[..., Any]:
@@ -76,6 +74,37 @@ class Listing:
     def on_arrays(self) -> Callable[..., Any]:
         """A result that depends on no array stays a number."""
         return self.define(self._function, arrays=True)
+
+    @cached_property
+    def in_place(self) -> Callable[..., None]:
+        """Writes the results over the first inputs, and reuses its few temporaries throughout.
+
+        Every operation must give an array of one shape and, comparisons aside, of one type.
+        """
+        last_use = {used: at for at, term in enumerate(self._parts) for used in term.operands}
+        last_use |= dict.fromkeys(self._wanted, len(self._parts))
+        old_of = dict(zip(self._wanted, self._given, strict=False))
+        names, lines, spare = dict(self._given), list[str](), list[str]()
+        for at, term in enumerate(self._parts):
+            function = OPERATIONS[term.operation].on_arrays
+            arguments = commas(names[operand] for operand in term.operands)
+            done = (used for used in dict.fromkeys(term.operands) if last_use[used] == at)
+            spare += [names[used] for used in done if names[used].startswith("v")]
+            if not isinstance(function, np.ufunc) or function in (np.less, np.less_equal):
+                names[term], out = f"b{at}", ""
+            elif term in old_of and last_use.get(old_of[term], 0) <= at:
+                names[term] = out = names[old_of[term]]
+            else:
+                out = spare.pop() if spare else ""
+                names[term] = out or f"v{at}"
+            call = f"{function.__name__}({arguments}{out and f'out={out}'})"
+            lines.append(f"{names[term]} = np.{call}")
+        lines += [
+            f"{names[old]}[...] = {names[new]}"
+            for new, old in old_of.items()
+            if names[new] != names[old]
+        ]
+        return _run_of(filled(f"def run({commas(self.inputs)}):\n    …", lines), {"np": np})
 
     def function(self, *, arrays: bool) -> Callable[..., Any]:
         return self.on_arrays if arrays else self.on_floats
@@ -112,6 +141,12 @@ def _form(term: Term, arrays: bool) -> str:
     if isinstance(spelling, str) and (term.operation in INFIX or not arrays):
         return spelling
     return f"{term.operation}({', '.join(f'{{{i}}}' for i in range(len(term.operands)))})"
+
+
+def _run_of(source: str, names: dict[str, Any]) -> Callable[..., Any]:
+    exec(_code(source), names)
+    run: Callable[..., Any] = names["run"]
+    return run
 
 
 @lru_cache(maxsize=256)

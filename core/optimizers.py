@@ -283,9 +283,10 @@ class RAdam(Optimizer):
         MEAN_RULE,
         SQUARE_RULE,
         r"R = \frac{2}{1 - \beta_2} - 1, \quad \rho = R - \frac{2 t \beta_2^t}{1 - \beta_2^t}",
-        r"r = \sqrt{\frac{(\rho - 4)(\rho - 2) R}{(R - 4)(R - 2) \rho}}\,"
-        r"\frac{\sqrt{1 - \beta_2^t}}{\sqrt{v} + \epsilon}",
-        r"w \leftarrow w - \frac{\eta\, r\, m}{1 - \beta_1^t}, \quad r = 1 \text{ if } \rho \le 5",
+        r"r = \frac{(\rho - 4)(\rho - 2) R}{(R - 4)(R - 2) \rho}",
+        r"a = \frac{\sqrt{r\, (1 - \beta_2^t)}}{\sqrt{v} + \epsilon} \text{ if } \rho > 5,"
+        r"\text{ else } 1",
+        r"w \leftarrow w - \frac{\eta\, a\, m}{1 - \beta_1^t}",
     )
 
     def rule(self, w: T, g: T, memory: Memory[T], t: int) -> tuple[T, Memory[T]]:
@@ -298,9 +299,9 @@ class RAdam(Optimizer):
         rho = limit - 2 * t * unseen / (1 - unseen)
         trusted = rho > 5
         rho, limit = maximum(rho, 5.0), maximum(limit, 5.0)  # keeps the unused root real
-        trust = (rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho)
-        r = where(trusted, (trust * (1 - unseen)) ** 0.5 / (v**0.5 + self.eps), 1.0)
-        return -self.lr / (1 - self.beta1**t) * r * m, (m, v)
+        r = (rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho)
+        a = where(trusted, (r * (1 - unseen)) ** 0.5 / (v**0.5 + self.eps), 1.0)
+        return -self.lr / (1 - self.beta1**t) * a * m, (m, v)
 
 
 @dataclass
@@ -414,7 +415,7 @@ class Yogi(Optimizer):
     beta1: Beta1 = 0.9
     beta2: Beta2 = 0.999
     eps: Epsilon = 1e-3
-    memory = (Slot("m", "mean gradient", "uphill", 1e-6), Slot("v", "mean square", start=1e-6))
+    memory = (MEAN, Slot("v", "mean square", start=1e-6))
     equations = (
         MEAN_RULE,
         r"v \leftarrow v - (1 - \beta_2)\, \mathrm{sign}(v - g^2)\, g^2",

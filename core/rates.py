@@ -8,16 +8,18 @@ from ravine.core.catalog import Chosen
 from ravine.core.course import Course
 from ravine.core.descent import follow
 from ravine.core.elementwise import Array
+from ravine.core.notation import round_to_digits
 from ravine.core.rule import Optimizer
 from ravine.core.surface_base import Bounds, Point, Surface
 
-CANDIDATES = np.array([float(f"{m}e{e}") for e in range(-8, 3) for m in (1, 1.5, 2, 3, 5, 7)])
+CANDIDATES = np.array([float(f"{m}e{e}") for e in range(-12, 6) for m in (1, 1.5, 2, 3, 5, 7)])
 MOST_TRIAL_STEPS = 1000
 
 
 @lru_cache(maxsize=512)
 def suggest_rate(f: Surface, optimizer: Chosen[Optimizer], start: Point, bounds: Bounds) -> float:
-    """The gentlest lr that gets about as low as any, along a path that is easy to follow."""
+    """Of the rates that get about as low as any, along a path that is easy to follow, the one
+    nearest to the optimizer's usual lr."""
     if optimizer.name in f.rates:
         return f.rates[optimizer.name]
     usual = optimizer.kind().lr
@@ -37,8 +39,9 @@ def suggest_rate(f: Surface, optimizer: Chosen[Optimizer], start: Point, bounds:
         if not fit.any() or not final[fit].min() < losses[0, 0]:
             return usual
         best = final[fit].min()
-        good = fit & (final <= best + 1e-4 * (losses[0, 0] - best))
-    return float(f"{rates[np.argmax(good)]:.3g}")
+        good = fit & (final <= best + 1e-5 * (losses[0, 0] - best))
+        oddness = abs(np.log(rates[good] / usual))
+    return round_to_digits(rates[good][np.argmin(oddness)], 3)
 
 
 def _trials(course: Course, chosen: Chosen[Optimizer], rates: Array, start: Point) -> Array:

@@ -23,7 +23,7 @@ Memory: TypeAlias = tuple[T, ...]
 Step: TypeAlias = tuple[Any, Any, Any, Any, tuple[Any, ...], tuple[Any, ...]]
 
 # A rule's temporaries stay in the processor's cache when it gets this many weights at a time.
-SLICE = 16_384
+SLICE = 32_768
 
 LearningRate = Annotated[
     float,
@@ -55,6 +55,7 @@ class Optimizer(Named):
     equations: ClassVar[tuple[str, ...]] = ()  # the rule in LaTeX; \eta is lr
     takes_arrays: ClassVar[bool] = True  # `walk` can follow many starts or settings at once
     trains_networks: ClassVar[bool] = True
+    takes_closure: ClassVar[bool] = False  # training calls `step`, not `update`
 
     def rule(self, w: T, g: T, memory: Memory[T], t: int) -> tuple[T, Memory[T]]:
         """The change to weight w with gradient g at update t (from 1), and the new memory."""
@@ -86,11 +87,16 @@ class Optimizer(Named):
             kept = state[key]
             kept.t += 1
             g = np.ascontiguousarray(grads[key], flat.dtype).reshape(-1)
+            g = g.copy() if np.may_share_memory(g, flat) else g
             self._update_flat([flat, *kept.memory_as(flat.dtype), g], kept.t)
             if not isinstance(w, np.ndarray):
                 params[key] = weights[()] if isinstance(w, np.generic) else float(weights)
             elif weights is not w:
                 w[...] = weights
+
+    def step(self, params: Any, grads: Any, loss: float, closure: Callable[[], Any]) -> None:
+        """An update that may look around first: `closure` gives the loss and grads at params."""
+        self.update(params, grads)
 
     def _update_flat(self, lanes: list[Array], t: int) -> None:
         """Update w and the memory, of [w, *memory, g]."""
@@ -102,12 +108,13 @@ class Optimizer(Named):
         loop = loop_of(body, lanes[0].dtype)
         if loop.takes(lanes[0].size):
             return loop.run(fixed, np.empty((1, 0)), lanes)
-        return _in_slices(lambda *slices: body.on_arrays(*slices, *fixed), lanes)
+        return _in_slices(lambda *slices: body.in_place(*slices, *fixed), lanes)
 
-    def _apply_rule(self, t: int, *slices: Array) -> tuple[Array, ...]:
+    def _apply_rule(self, t: int, *slices: Array) -> None:
         w, *memory, g = map(np.copy, slices)  # the rule may hand any of them back as memory
         change, remembered = self.rule(w, g, tuple(memory), t)
-        return w + change, *remembered
+        for old, new in zip(slices[:-1], (w + change, *remembered), strict=True):
+            old[...] = new
 
     def walk(self, course: Course, x: T, y: T) -> Iterator[Step]:
         """Follow a course from (x, y), leaving this optimizer as it was.
@@ -119,20 +126,19 @@ class Optimizer(Named):
         stride, values = traced_stride(self, course)
         return stride.walk(values, course.steps, self.first_state(course, x, y))
 
-    def first_state(self, course: Course, x: T, y: T) -> list[T]:
+    def first_state(self, course: Course, x: Any, y: Any) -> list[Any]:
         """x, y, then the memory of each. A memory that starts at lr takes the first update's."""
-        scheduled = copy.copy(self)
-        scheduled.lr = self.lr / max(course.warmup, 1)
-        return [x, y, *scheduled.first_memory(x), *scheduled.first_memory(y)]
+        first = copy.copy(self)
+        first.lr = self.lr / max(course.warmup, 1)
+        return [x, y, *first.first_memory(x), *first.first_memory(y)]
 
-    def _walk_by_rule(self, course: Course, x: T, y: T) -> Iterator[Step]:
-        scheduled: Optimizer = copy.copy(self)
-        lr = self.lr
+    def _walk_by_rule(self, course: Course, x: Any, y: Any) -> Iterator[Step]:
+        _, _, *both = self.first_state(course, x, y)
+        memory_x, memory_y = tuple(both[: len(both) // 2]), tuple(both[len(both) // 2 :])
+        scheduled, lr = copy.copy(self), self.lr
         rule = scheduled.rule
         for t, factor, gradient in course.stages(arrays=not isinstance(x, float)):
             scheduled.lr = lr * factor
-            if t == 1:
-                memory_x, memory_y = scheduled.first_memory(x), scheduled.first_memory(y)
             gx, gy = gradient(x, y)
             dx, memory_x = rule(x, gx, memory_x, t)
             dy, memory_y = rule(y, gy, memory_y, t)
@@ -154,12 +160,10 @@ class _Kept:
         return self.memory
 
 
-def _in_slices(apply: Callable[..., Any], lanes: list[Array]) -> None:
+def _in_slices(apply: Callable[..., None], lanes: list[Array]) -> None:
     with np.errstate(all="ignore"):
         for first in range(0, lanes[0].size, SLICE):
-            slices = [lane[first : first + SLICE] for lane in lanes]
-            for old, new in zip(slices[:-1], apply(*slices), strict=True):
-                old[...] = new
+            apply(*(lane[first : first + SLICE] for lane in lanes))
 
 
 def _check_pair(key: object, w: Any, grads: Mapping[Any, Any], kept: _Kept | None) -> None:

@@ -54,7 +54,7 @@ class Sprint:
         counts = np.zeros(self.course.steps + 1)
         counts[marks] = np.arange(1, len(marks) + 1)
         with np.errstate(all="ignore"):
-            at_first = counts[0] * _is_away(*self.starts, *goals, limit)
+            at_first = counts[0] * _is_away(self.starts, goals, limit)
         found: Array = np.maximum(at_first, self._run(goals, limit, counts, report)[3]).astype(int)
         return found
 
@@ -88,8 +88,8 @@ def _single(value: Any) -> Any:
     return value.apply("single") if isinstance(value, Term) else np.float32(value)
 
 
-def _is_away(x: Any, y: Any, goal_x: Any, goal_y: Any, limit: Any) -> Any:
-    dx, dy = _single(x) - _single(goal_x), _single(y) - _single(goal_y)
+def _is_away(point: Any, goal: Any, limit: Any) -> Any:
+    dx, dy = (_single(a) - _single(b) for a, b in zip(point, goal, strict=True))
     return dx * dx + dy * dy > _single(limit)
 
 
@@ -102,7 +102,7 @@ def _watched(stride: Stride) -> Body:
     zero_or_nan = 0 * stride.surface.loss(x, y)
     notes = [
         where(maximum(abs(x), abs(y)) <= FARTHEST, fault + zero_or_nan, math.nan),
-        where(_is_away(x, y, goal_x, goal_y, limit), maximum(count, last), last),
+        where(_is_away((x, y), (goal_x, goal_y), limit), maximum(count, last), last),
     ]
     moving = [fault, last, *stride.state, *stride.lanes, goal_x, goal_y]
     given = stride.given | {"limit": limit, "count": count}

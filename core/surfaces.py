@@ -2,6 +2,7 @@
 
 import math
 import types
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any
@@ -14,9 +15,15 @@ from ravine.core.errors import BadInput, nearest, unknown
 from ravine.core.expression import Term
 from ravine.core.model_surface import SAMPLES, ModelSurface
 from ravine.core.parameters import Number
-from ravine.core.surface_base import Surface
+from ravine.core.surface_base import Point, Surface
 
 ORIGIN = ((0.0, 0.0),)
+# A typed formula starts at the first of these where it is defined and not level.
+TYPED_STARTS = [(r * x, r * y) for r in (1, 0.4, 0.1) for y in (2, -2) for x in (-4, 4)]
+
+
+def _rates(**by_optimizer: float) -> Mapping[str, float]:
+    return types.MappingProxyType(by_optimizer)
 
 
 class Ravine(Surface, name="ravine"):
@@ -25,7 +32,7 @@ class Ravine(Surface, name="ravine"):
     formula = "x²/20 + y²"
     bounds, start, steps = (-10, 10, -5, 5), (-7, 2), 30
     known_minima = ORIGIN
-    rates = types.MappingProxyType({"SGD": 0.95, "Momentum": 0.1, "AdaGrad": 1.5, "Adam": 0.3})
+    rates = _rates(SGD=0.95, Momentum=0.1, AdaGrad=1.5, Adam=0.3)
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,9 @@ class Quadratic(Surface, name="quadratic"):
     rotation: Annotated[
         float, Number("Turns the valley anticlockwise, in degrees.", -360, 360, slider=(-90, 90))
     ] = 0.0
-    bounds, start, steps = (-10, 10, -5, 5), (-7, 3), 60
+    bounds, start, steps = (-10, 10, -5, 5), (-4.3, 2.1), 80  # in view at any rotation
     known_minima = ORIGIN
+    rates = _rates(SGD=0.85, Momentum=0.05, AdaGrad=1.0, Adam=0.2)
 
     def loss(self, x: Term, y: Term) -> Term:
         cos, sin = math.cos(math.radians(self.rotation)), math.sin(math.radians(self.rotation))
@@ -58,8 +66,14 @@ class Rosenbrock(Surface, name="rosenbrock"):
     """A curved valley that is easy to find and hard to follow."""
 
     formula = "(1 − x)² + 100(y − x²)²"
-    bounds, start, steps = (-2, 2, -0.6, 1.8), (-1.4, 1.1), 1000
+    bounds, start, steps = (-2.2, 2.2, -0.5, 1.9), (-1.4, 1.1), 1000
     known_minima = ((1.0, 1.0),)
+    # Trials of this many steps would keep the window waiting.
+    rates = _rates(
+        SGD=0.0015, Momentum=0.001, Nesterov=0.0007, AdaGrad=0.5, RMSProp=0.01, Adam=0.3,
+        AdamW=0.3, AMSGrad=0.3, Adamax=0.5, NAdam=0.05, RAdam=0.001, Adadelta=0.7, Rprop=0.01,
+        Lion=0.005, AdaBelief=0.1, Yogi=0.3, Newton=0.5,
+    )  # fmt: skip
 
 
 class Beale(Surface, name="beale"):
@@ -68,6 +82,7 @@ class Beale(Surface, name="beale"):
     formula = "(1.5 − x + xy)² + (2.25 − x + xy²)² + (2.625 − x + xy³)²"
     bounds, start, steps = (-3.5, 4.5, -2, 2), (-1, -1.4), 300
     known_minima = ((3.0, 0.5),)
+    rates = _rates(SGD=0.015, Momentum=0.002, AdaGrad=1.0, Adam=0.2, Newton=0.3)
 
 
 class Booth(Surface, name="booth"):
@@ -82,21 +97,23 @@ class Himmelblau(Surface, name="himmelblau"):
     """Four equally deep minima: the start decides which one a run finds."""
 
     formula = "(x² + y − 11)² + (x + y² − 7)²"
-    bounds, start = (-5, 5, -5, 5), (-0.5, -0.6)
+    bounds, start = (-7, 7, -4.5, 4.5), (0.1, -3.9)
     known_minima = (
         (3.0, 2.0),
         (-2.805118086953, 3.131312518251),
         (-3.779310253378, -3.283185991286),
         (3.584428340330, -1.848126526964),
     )
+    rates = _rates(SGD=0.003, Momentum=0.001, AdaGrad=0.3, Adam=0.15, Newton=1.0)
 
 
 class Camel(Surface, name="camel"):
     """The six-hump camel: two deep minima, and four shallow ones to get stuck in."""
 
     formula = "(4 − 2.1x² + x⁴/3)x² + xy + (4y² − 4)y²"
-    bounds, start = (-2.4, 2.4, -1.2, 1.2), (-1, 0.1)
+    bounds, start = (-2.4, 2.4, -1.2, 1.2), (-2.1, -0.3)
     known_minima = ((0.089842013100, -0.712656403021), (-0.089842013100, 0.712656403021))
+    rates = _rates(SGD=0.03, Newton=1.0)
 
 
 class GoldsteinPrice(Surface, name="goldstein-price"):
@@ -108,13 +125,14 @@ class GoldsteinPrice(Surface, name="goldstein-price"):
     )
     bounds, start, steps = (-2, 2, -1.7, 0.8), (0.8, -1.3), 200
     known_minima = ((0.0, -1.0),)
+    rates = _rates(SGD=2e-5, Momentum=3e-6, AdaGrad=0.7, Adam=0.07, Newton=1.0)
 
 
 class StyblinskiTang(Surface, name="styblinski-tang"):
     """Four wells of different depths."""
 
     formula = "(x⁴ − 16x² + 5x + y⁴ − 16y² + 5y)/2"
-    bounds, start = (-5, 5, -5, 5), (-0.2, -4.6)
+    bounds, start = (-7, 7, -4.5, 4.5), (4.5, 3.6)
     known_minima = ((-2.903534027771, -2.903534027771),)
 
 
@@ -122,7 +140,7 @@ class Rastrigin(Surface, name="rastrigin"):
     """A bowl pitted with local minima."""
 
     formula = "20 + x² − 10cos(2πx) + y² − 10cos(2πy)"
-    bounds, start = (-4, 4, -2.2, 2.2), (-2.58, 1.42)
+    bounds, start = (-4, 4, -2.2, 2.2), (-3.4, 1.3)
     known_minima = ORIGIN
 
 
@@ -146,7 +164,7 @@ class MonkeySaddle(Surface, name="monkey-saddle"):
     """A saddle so flat that even its curvature vanishes."""
 
     formula = "x³ − 3xy²"
-    bounds, start = (-3, 3, -1.5, 1.5), (2, 0.002)
+    bounds, start, steps = (-3, 3, -1.5, 1.5), (2, 0.002), 60
     known_minima = ()
 
 
@@ -154,14 +172,16 @@ class TwoWells(Surface, name="two-wells"):
     """A sharp, deep well beside a wide, shallow one."""
 
     formula = "2 + (x² + y²)/50 − 1.8exp(−4((x + 2)² + y²)) − exp(−((x − 2)² + y²)/6)"
-    bounds, start, steps = (-5, 5, -2.5, 2.5), (-4, 0.6), 150
+    bounds, start, steps = (-5, 5, -2.5, 2.5), (-2.6, -2), 150
+    rates = _rates(Newton=0.1)
 
 
 class Plateau(Surface, name="plateau"):
     """A long flat before a drop, where steps that follow the gradient's size barely move."""
 
     formula = "1 − tanh(x) + (x − 3)²/400 + y²/4"
-    bounds, start, steps = (-9, 6, -3.5, 3.5), (-8, 2), 150
+    bounds, start, steps = (-9, 9, -4, 4), (-8, 2), 150
+    rates = _rates(SGD=0.5, Momentum=0.15, Adam=0.15, Newton=1.0)
 
 
 class Abs(Surface, name="abs"):
@@ -207,6 +227,7 @@ class Logistic(ModelSurface, name="logistic"):
 def _typed(text: str) -> type[Surface]:
     """The surface for a text that names none. A slip in a name is not blamed on the formula."""
     body = {"formula": text, "__doc__": "A typed formula."}
+    kind: type[Surface]
     kind = types.new_class("Formula", (Surface,), {"name": text}, lambda ns: ns.update(body))
     try:
         kind().compiled(arrays=True)
@@ -215,7 +236,12 @@ def _typed(text: str) -> type[Surface]:
         if is_word and (nearest(text, SURFACES.names) or "x" not in text.lower()):
             raise unknown("surface", text, [*SURFACES.names, "or a formula in x and y"]) from None
         raise
+    kind.start = next((start for start in TYPED_STARTS if _slopes_at(kind(), start)), kind.start)
     return kind
+
+
+def _slopes_at(f: Surface, point: Point) -> bool:
+    return math.isfinite(f(*point)) and 1e-6 < math.hypot(*f.gradient(*point)) < 1e12
 
 
 SURFACES: Catalog[Surface] = Catalog.of_module("surface", Surface, globals(), _typed)

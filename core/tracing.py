@@ -133,7 +133,7 @@ def traced_update(kind: Any) -> Body | None:
     settings = {key: graph.variable(f"setting {key}") for key in declared(kind)}
     try:
         change, remembered = _rule(kind, settings)(w, g, memory, t)
-    except TypeError:  # it branches on a value, or calls a function that takes no terms
+    except (TypeError, NotImplementedError):  # it branches on a value, say, or has no `rule`
         return None
     given = {term.operation: term for term in (t, *settings.values())}
     return Body([w + change, *remembered], [w, *memory, g], given)
