@@ -146,7 +146,7 @@ def _list(given: argparse.Namespace) -> None:
     else:
         entries = {}
         for kind in CATALOGS[given.what]:
-            settings = ", ".join(f"{key}={getattr(kind(), key)}" for key in declared(kind))
+            settings = ", ".join(f"{key}={getattr(kind, key)}" for key in declared(kind))
             entries[kind.name] = f"{kind.summary()} ({settings})" if settings else kind.summary()
     width = max(map(len, entries), default=0)
     for name, text in entries.items():

@@ -1,6 +1,7 @@
 """Where the animation is. This is not part of the scene."""
 
 import math
+from collections.abc import Callable
 
 from PyQt6.QtCore import QElapsedTimer, QObject, Qt, QTimer, pyqtSignal
 
@@ -16,7 +17,7 @@ class Playback(QObject):
         self.position = 0.0
         self.length = 0
         self.unit = "step"
-        self.stride = 1
+        self.count: Callable[[float], int] = int  # units at a position
         self.speed = 1.0
         self.loops = False
         self._rested = 0.0
@@ -34,11 +35,13 @@ class Playback(QObject):
     def at_end(self) -> bool:
         return self.position >= self.length
 
-    def fit(self, length: int, unit: str, stride: int) -> None:
+    def fit(self, length: int, unit: str, count: Callable[[float], int]) -> None:
         """Take a figure's length. Playback that had reached the end stays at the end."""
-        if (length, unit, stride) != (self.length, self.unit, self.stride):
+        changed = (length, unit, count(length)) != (self.length, self.unit, self.count(self.length))
+        self.count = count
+        if changed:
             self.position = length if self.at_end else min(self.position, length)
-            self.length, self.unit, self.stride = length, unit, stride
+            self.length, self.unit = length, unit
             self.state_changed.emit()
             self.moved.emit()
 

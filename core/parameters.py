@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import functools
 import math
+import unicodedata
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -139,7 +140,7 @@ Seed = Annotated[
 
 def fold(name: str) -> str:
     """A name without the differences that people don't mean: case, and - against _ or a space."""
-    return name.strip().lower().replace("_", "-").replace(" ", "-")
+    return unicodedata.normalize("NFKC", name).strip().lower().replace("_", "-").replace(" ", "-")
 
 
 @functools.lru_cache(maxsize=512)

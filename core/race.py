@@ -34,6 +34,7 @@ class Race:
     trace: Trace | None = None  # of the chosen run, while it is inspected
     axis_names: tuple[str, str] = ("x", "y")
     stride: int = 1  # steps from one point of a path to the next
+    last_step: int | None = None  # if the last stride is a short one
     start_moves: bool = True
 
     @property
@@ -48,7 +49,8 @@ class Race:
         for racer in self.racers:
             points, losses = racer.path.points.tolist(), racer.path.losses.tolist()
             for index, ((x, y), loss) in enumerate(zip(points, losses, strict=True)):
-                yield racer.label, index * self.stride, x, y, loss
+                step = index * self.stride
+                yield racer.label, min(step, self.last_step or step), x, y, loss
 
 
 def race(landscape: Landscape, report: Report = silent) -> Race:

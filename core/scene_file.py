@@ -87,8 +87,8 @@ def scene_of(table: Mapping[str, Any]) -> Scene:
     """The scene of a dict with the keys of a scene file."""
     version = next((value for key, value in table.items() if key.lower() == "version"), VERSION)
     if version != VERSION or isinstance(version, bool):
-        problem = f"must be {VERSION}, not {quoted(version)}; a later version needs a newer Ravine"
-        raise BadInput(problem, "version")
+        later = "; this scene needs a newer Ravine" * (type(version) is int and version > VERSION)
+        raise BadInput(f"must be the number {VERSION}, not {quoted(version)}{later}", "version")
     rest = {key: value for key, value in table.items() if key.lower() != "version"}
     scene: Scene = Table("", Scene).check(rest)
     return scene

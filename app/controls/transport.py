@@ -47,7 +47,7 @@ class Transport(QWidget):
 
     def _count(self, position: float) -> str:
         playback = self._playback
-        now, last = int(position) * playback.stride, playback.length * playback.stride
+        now, last = playback.count(position), playback.count(playback.length)
         return f"{playback.unit} {now} / {last}"
 
     def _show_state(self) -> None:

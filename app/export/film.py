@@ -55,5 +55,6 @@ class Film:
     def _figure(self, scene: Scene, result: object) -> Figure[Any]:
         if result is None:
             result = self.view.compute(scene, self.report)
+        result = self.view.dress(result, scene)
         look = Look(THEMES[self.options.theme], self.options.style == "print", title=scene.title)
         return fit(self.view.figure, result, self.page, look)

@@ -24,7 +24,7 @@ def export(
     if suffix == ".csv":
         view = find_view(scene.view)
         result = view.compute(scene, report) if result is None else result
-        write_table(file, view.rows(result), report)
+        write_table(file, view.rows(view.dress(result, scene)), report)
         return
 
     film = Film(scene, options, result, report)

@@ -32,6 +32,7 @@ class Figure(Generic[Result]):
     unit = "step"  # what playback counts
     length = 0  # the last position of playback
     stride = 1  # units for each position
+    last_step: int | None = None  # if the last stride is a short one
 
     def __init__(self, result: Result, rect: QRectF, look: Look) -> None:
         self.result = result
@@ -41,6 +42,10 @@ class Figure(Generic[Result]):
 
     def lay_out(self) -> None:
         """Work out where things go."""
+
+    def count(self, position: float) -> int:
+        """The units that have passed at a position."""
+        return min(int(position) * self.stride, self.last_step or self.length * self.stride)
 
     def backdrop_key(self) -> Hashable:
         """Figures of one class and size with equal keys have the same backdrop."""

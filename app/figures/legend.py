@@ -25,14 +25,24 @@ class Entry:
         sketch.run_line(np.array([[x, y], [x + _key_width(sketch.look) - 7, y]]), self.colour)
         sketch.run_marker(x + (_key_width(sketch.look) - 7) / 2, y, self.colour, 4.5)
         x, room = x + _key_width(sketch.look), room - _key_width(sketch.look)
-        kept = min(text_width(self.trouble, SMALL) + 6, 0.75 * room) if self.trouble else 0
+        first, second = (self.trouble, theme.danger), (self.settings, theme.muted)
+        crowded = text_width(self.label, bold=True) + text_width(self.trouble, SMALL) + 7 > room
+        if not self.trouble and lines == 1:
+            first = second
+        elif self.trouble and lines == 2 and crowded:
+            first, second = second, first
+        kept = (
+            min(text_width(self.trouble, SMALL) + 7, 0.75 * room)
+            if self.trouble and lines == 1
+            else 0
+        )
         used = sketch.text(x, y, self.label, bold=True, room=room - kept) + 7
-        if self.trouble:
-            sketch.text(x + used, y, self.trouble, theme.danger, size=SMALL, room=room - used + 1)
+        if first[0] and room - used > 30:
+            used += sketch.text(x + used, y, *first, size=SMALL, room=room - used + 1) + 7
         if lines == 2:
-            sketch.text(x, y + 15, self.settings, theme.muted, size=SMALL, room=room)
-        elif not self.trouble and room - used > 30:
-            sketch.text(x + used, y, self.settings, theme.muted, size=SMALL, room=room - used)
+            sketch.text(x, y + 15, *second, size=SMALL, room=room)
+        elif self.trouble and room - used > 50:
+            sketch.text(x + used, y, *second, size=SMALL, room=room - used)
 
 
 class Legend:
@@ -42,17 +52,18 @@ class Legend:
         self.entries = entries
         self.rect = rect
         widths = (
-            max(text_width(e.settings, SMALL), text_width(e.label, NORMAL, True) + 60)
-            for e in entries
+            max(text_width(e.settings, SMALL), text_width(e.label, NORMAL, True)) for e in entries
         )
-        need = max([text_width(TROUBLE, SMALL) + 40, *widths]) + _key_width(look) + 12
+        need = max([text_width(TROUBLE, SMALL), *widths]) + _key_width(look) + 12
         self.lines = 2 if any(entry.settings for entry in entries) else 1
         self.columns = max(1, min(len(entries), int(rect.width() // need)))
+        rows = max(math.ceil(len(entries) / self.columns), 1)
+        self.columns = max(math.ceil(len(entries) / rows), 1)  # 2 and 2, not 3 and 1
         if self._height() > 0.3 * rect.height():
             self.lines = 1
             while self._height() > 0.3 * rect.height() and rect.width() / self.columns > 130:
                 self.columns += 1
-        self.column_width = min(rect.width() / self.columns, need + 90)
+        self.column_width = min(rect.width() / self.columns, need + 100)
         self.rest = rect.adjusted(0, min(self._height(), 0.6 * rect.height()), 0, 0)
 
     def _height(self) -> float:

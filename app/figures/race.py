@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.figure import Figure
-from ravine.app.figures.geometry import inside, up_to
+from ravine.app.figures.geometry import inside, thinned, up_to
 from ravine.app.figures.legend import Entry, Legend, paint_counter
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, text_width
@@ -55,6 +55,7 @@ class RaceFigure(Figure[Race]):
     def lay_out(self) -> None:
         race = self.result
         self.length, self.stride = race.landscape.steps, race.stride
+        self.last_step = race.last_step
         self.tracks: list[Track] = []
         entries = [entry_of(racer) for racer in race.racers] if self.has_legend else []
         self.legend = Legend(entries, self.rect.adjusted(self.indent(), 0, 0, 0), self.look)
@@ -99,8 +100,8 @@ class RaceFigure(Figure[Race]):
     def paint_dots(self, sketch: Sketch, track: Track, position: float) -> None:
         points, colour = track.points[: int(position) + 1], track.racer.colour
         if self.look.printed:
-            for x, y in points[:: max(self.length // 30, 1)].tolist():
-                sketch.run_marker(x, y, colour, 3)
+            for x, y in thinned(points, 12).tolist():
+                sketch.run_marker(x, y, colour, 2.8)
         else:
             sketch.dots(points, sketch.theme.run(colour), 2.6 if self.length <= 60 else 2)
 
@@ -110,7 +111,7 @@ class RaceFigure(Figure[Race]):
         for index, line in enumerate(reversed(self.captions)):
             x, y = self.rect.left() + self.indent(), bottom - 15 * index
             sketch.text(x, y, line, sketch.theme.muted, size=SMALL, room=self._caption_room())
-        counts = int(position) * self.stride, self.length * self.stride
+        counts = self.count(position), self.count(self.length)
         paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
 
     def paint_start(self, sketch: Sketch, point: Array) -> None:

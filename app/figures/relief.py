@@ -90,10 +90,12 @@ class Camera:
         self.up = self.away * math.sin(tilt) + [0, 0, math.cos(tilt)]
         self.to_eye = -self.away * math.cos(tilt) + [0, 0, math.sin(tilt)]
         radius = math.hypot(*relief.half)
-        tall = 1.7 * radius * math.sin(tilt) + HEIGHT * math.cos(tilt)
-        self.scale = zoom * min(rect.width() / (2.2 * radius), rect.height() / tall)
+        reach = np.hypot(relief.mesh[..., 0], relief.mesh[..., 1]) * math.sin(tilt)
+        bottom = radius * math.sin(tilt)
+        top = np.fmax.reduce(reach + relief.mesh[..., 2] * math.cos(tilt), None, initial=bottom)
+        self.scale = zoom * min(rect.width() / (2.2 * radius), rect.height() / (top + bottom))
         self.origin = np.array(
-            [rect.center().x(), rect.center().y() + self.scale * HEIGHT * 0.48 * self.up[2]]
+            [rect.center().x(), rect.center().y() + self.scale * (top - bottom) / 2]
         )
 
     def place(self, points: Array) -> Array:

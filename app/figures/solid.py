@@ -52,7 +52,7 @@ class SolidFigure(RaceFigure):
         race, landscape = self.result, self.result.landscape
         self.relief = relief_of(race.surface, landscape.bounds)
         self.view = landscape.azimuth, landscape.elevation, landscape.zoom
-        self.camera = Camera(self.relief, self.body.adjusted(0, 0, 0, -14), *self.view)
+        self.camera = Camera(self.relief, self.body.adjusted(0, 0, 0, -8), *self.view)
         pieces = int(np.clip(FINE // max(self.length, 1), 1, 48))
         for racer in race.racers:
             points = racer.path.points

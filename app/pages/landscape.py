@@ -102,7 +102,7 @@ class LandscapePage(Page):
 
     def refresh(self) -> None:
         landscape = self.landscape
-        self.strip.setVisible(self.view.name != "loss")
+        self.strip.setVisible(self.view.name not in ("loss", "3d"))
         self.map_controls.setVisible(self.view.name in MAPS)
         if landscape.surface.kind is not self._surface:
             self._surface, self._first_view = landscape.surface.kind, landscape.viewpoint

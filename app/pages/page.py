@@ -119,11 +119,12 @@ class Page(QWidget):
 
     def exportable(self) -> tuple[Scene, Any]:
         """The scene to export, with its result if that should not be computed again."""
-        if self.view.slow and self.result is not None:
-            return self.result_scene.edit(
-                view=self.view.name, title=self.store.scene.title
-            ), self.result
-        return self.store.scene, None
+        scene = self.store.scene
+        if not self.view.slow or self.result is None:
+            return scene, None
+        if self.stale:
+            scene = self.result_scene.edit(view=scene.view, title=scene.title)
+        return scene, self.result
 
     def present(self, presenting: bool, magnification: float) -> None:
         self.presenting = presenting
@@ -207,8 +208,10 @@ class Page(QWidget):
         self.view_buttons[scene.view].setChecked(True)
         if not self.view.slow and self.view.inputs(scene) != self._inputs:
             self.compute()
-        elif self.result is None and not self.job.busy:
-            self.canvas.empty(self.invitation if self.view.slow else "")
+        elif self.result is None:
+            self.canvas.empty(self.invitation if self.view.slow and not self.job.busy else "")
+        elif (dressed := self.view.dress(self.result, scene)) is not self.result:
+            self._take(dressed)
         self.refresh()
         self._show_status()
 
@@ -231,15 +234,15 @@ class Page(QWidget):
             self.on_opened()
 
     def _take(self, result: Any) -> None:
-        self.result = result
+        self.result = result = None if result is None else self.view.dress(result, self.store.scene)
         if result is None:
             self.canvas.empty(self.invitation if self.view.slow else "")
         else:
             self.canvas.display(self.view.figure, result)
         if (figure := self.canvas.figure) is not None:
-            self.playback.fit(figure.length, figure.unit, figure.stride)
+            self.playback.fit(figure.length, figure.unit, figure.count)
         elif self.view.slow:
-            self.playback.fit(0, "", 1)
+            self.playback.fit(0, "", int)
         self.canvas.veil(self.view.slow and result is not None and self.stale)
         self.show_result()
 

@@ -20,6 +20,8 @@ class View:
     figure: MakeFigure
     rows: Callable[[Any], Iterable[Iterable[object]]]  # the CSV, header first
     slow: bool = False  # it waits for Run, and can be stopped
+    # Brings a result up to date with settings that change only its picture.
+    dress: Callable[[Any, Scene], Any] = lambda result, scene: result
 
 
 def views_of(tab: str) -> dict[str, View]:

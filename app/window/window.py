@@ -225,11 +225,7 @@ class Window(QMainWindow):
 
     def _paused_at(self) -> int | None:
         playback = self.page.playback
-        return (
-            None
-            if playback.playing or playback.at_end
-            else int(playback.position) * playback.stride
-        )
+        return None if playback.playing or playback.at_end else playback.count(playback.position)
 
     def _float_notice(self) -> None:
         notice = self.notice

@@ -1,0 +1,75 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ravine.app.export.options import Options
+from ravine.app.main import main
+from ravine.core.scene import TAB_OF, Scene
+from ravine.core.scene_file import parse_scene
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OPTIONAL = ("torch", "distributed", "dask")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pages_with("python")
+def test_python_examples_run(page, tmp_path):
+    script = "\n".join(blocks(page, "python"))
+    for package in OPTIONAL:
+        if re.search(rf"(import|from) {package}", script):
+            pytest.importorskip(package)
+    (tmp_path / "example.py").write_text(script, "utf-8")
+    done = subprocess.run(
+        [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pages_with("toml")
+def test_scene_examples_open(page):
+    assert all(isinstance(parse_scene(block.encode()), Scene) for block in blocks(page, "toml"))
+
+
+@pages_with("sh")
+def test_commands_that_need_no_file_of_the_readers_succeed(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        words = shlex.split(line, comments=True)
+        if words[:2] in (["ravine", "export"], ["ravine", "tune"]) and "--plugin" not in words:
+            brief = ["--seconds", "0.2"] if words[1] == "export" else []
+            assert main(words[1:] + brief) == 0, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_key_option_and_view_is_in_the_manual():
+    def keys(table):
+        for key, value in table.items():
+            yield key
+            for inner in value if isinstance(value, list) else [value]:
+                yield from keys(inner) if isinstance(inner, dict) else ()
+
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    wanted = {*keys(Scene().write()), *TAB_OF, *(f"--{key}" for key in Options().values())}
+    assert [
+        word for word in wanted if not re.search(rf"(^|[`\[. ]){word}(`|\]| +=)", manual, re.M)
+    ] == []
