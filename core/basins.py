@@ -1,14 +1,15 @@
 """Where each start ends, and how many steps it takes to get there."""
 
+import copy
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from ravine.core.batch import Piece, check_work, marks, sweep
+from ravine.core.batch import check_work, sweep, waiting
 from ravine.core.course import Course
 from ravine.core.descent import COORDINATE, NEAR
 from ravine.core.elementwise import Array
@@ -24,21 +25,32 @@ BOUNDS = Numbers("", COORDINATE, ("x from", "x to", "y from", "y to"))
 
 
 @dataclass(frozen=True, eq=False)
-class BasinMap:
-    """Every array is indexed [y, x]."""
+class Arrivals:
+    """The arrays are indexed [y, x]."""
 
-    starts: Array  # [y, x, 2]
-    ends: Array  # [y, x, 2]; inf where the run diverged
-    loss: Array
-    minima: tuple[Point, ...]  # the surface's own come first, always in the same order
+    minima: tuple[Point, ...]  # the surface's usual ones come first, always in the same order
     basin: Array  # an index into `minima`, or UNFINISHED, or DIVERGED
     steps: Array  # from this step on the run stays near its minimum; −1 if it has none
-    walks: int
 
     def shares(self) -> dict[int, float]:
         """The share of the starts that has each value of `basin`."""
         outcomes, counts = np.unique(self.basin, return_counts=True)
         return dict(zip(outcomes.tolist(), (counts / self.basin.size).tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class BasinMap:
+    starts: Array  # [y, x, 2]
+    ends: Array  # [y, x, 2]; inf where the run diverged
+    loss: Array  # [y, x]
+    walks: int
+    _arrivals: "Arrivals | Callable[[], BasinMap]" = field(repr=False)
+
+    @cached_property
+    def arrivals(self) -> Arrivals:
+        """Unless they were asked for from the start, this runs the map again."""
+        known = self._arrivals
+        return known if isinstance(known, Arrivals) else known().arrivals
 
     def rows(self) -> Iterator[list[float]]:
         """x, y, final x, final y and loss, for each start."""
@@ -65,7 +77,7 @@ def basin_map(
         if left >= right or bottom >= top:
             raise BadInput("must be [x from, x to, y from, y to], each 'to' above its 'from'")
     course = Course(f, steps, **conditions)
-    return map_basins(course, optimizer, (left, right, bottom, top), (size, size))
+    return map_basins(course, optimizer, (left, right, bottom, top), (size, size), judged=False)
 
 
 def map_basins(
@@ -74,28 +86,33 @@ def map_basins(
     bounds: Bounds,
     shape: tuple[int, int],
     report: Report = silent,
+    *,
+    judged: bool = True,
 ) -> BasinMap:
-    count = math.prod(shape)
+    """With `judged`, the arrivals are worked out on the way."""
+    count, f = math.prod(shape), course.surface
     check_work(count, course.steps)
     xs, ys = np.linspace(*bounds[:2], shape[1]), np.linspace(*bounds[2:], shape[0])
     starts = np.reshape(np.meshgrid(xs, ys), (2, count))
     ends, loss = np.empty((2, count)), np.empty(count)
-    basin, steps = np.empty(count, int), np.empty(count, int)
-    minima, walks = list(usual_minima(course.surface)), 0
-    for piece in sweep(course, optimizer, starts, {}, report, trails=True):
-        cells = piece.cells
+    basin, steps = np.empty(count, int), np.full(count, -1)
+    minima, walks, done = list(usual_minima(f)) if judged else [], 0, 0
+    for piece in sweep(course, optimizer, starts, {}, report, trails=judged):
+        cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.cells)
         ends[:, cells], loss[cells] = piece.ends, piece.loss
-        basin[cells] = _basins(course.surface, piece.ends, minima)
-        steps[cells] = _steps_taken(course, piece, basin[cells], minima)
-        walks += piece.walks
+        if judged:
+            basin[cells] = found = _basins(f, piece.ends, minima)
+            if (found >= 0).any():
+                goals = np.array(minima)[np.maximum(found, 0)].T
+                taken = piece.arrival_steps(
+                    course.steps, goals, _near(f), waiting(report, done / count)
+                )
+                steps[cells] = np.where(found >= 0, taken, -1)
+    arrivals = Arrivals(tuple(minima), basin.reshape(shape), steps.reshape(shape))
+    again = partial(map_basins, course, copy.copy(optimizer), bounds, shape)
+    points = (array.T.reshape(*shape, 2) for array in (starts, ends))
     return BasinMap(
-        starts.T.reshape(*shape, 2),
-        ends.T.reshape(*shape, 2),
-        loss.reshape(shape),
-        tuple(minima),
-        basin.reshape(shape),
-        steps.reshape(shape),
-        walks,
+        next(points), next(points), loss.reshape(shape), walks, arrivals if judged else again
     )
 
 
@@ -128,7 +145,10 @@ def _basins(f: Surface, ends: Array, minima: list[Point]) -> Array:
     for index, (a, b) in enumerate(usual_minima(f)):
         basin[(basin == UNFINISHED) & ((x - a) ** 2 + (y - b) ** 2 <= near**2)] = index
     rest = np.flatnonzero(basin == UNFINISHED)
-    if not len(rest) or (f.curvature is not None and minima):  # a bowl has no other minimum
+    with np.errstate(all="ignore"):  # near a minimum, the slope is small beside the curvature
+        (gx, gy), (xx, _, yy) = f.gradient(x[rest], y[rest]), f.hessian(x[rest], y[rest])
+        rest = rest[np.hypot(gx, gy) <= 4 * near * (xx + yy)]
+    if not len(rest):
         return basin
     local = np.array(f.settle(x[rest], y[rest]))
     arrived = np.hypot(*(local - ends[:, rest])) <= near
@@ -147,22 +167,3 @@ def _basins(f: Surface, ends: Array, minima: list[Point]) -> Array:
         indices.append(index_of[key])
     basin[rest] = np.array(indices, int)[members]
     return basin
-
-
-def _steps_taken(course: Course, piece: Piece, basin: Array, minima: list[Point]) -> Array:
-    assert piece.trail is not None
-    arrived = basin >= 0
-    if not arrived.any():
-        return np.full(len(basin), -1)
-    goals = np.array(minima, np.float32)[np.maximum(basin, 0)].T.copy()
-    steps, limit = marks(course.steps), _near(course.surface) ** 2
-    last_away = np.zeros(len(basin), np.uint16)
-    block = max(1, 65_536 // len(basin))  # marks at a time; more would leave the cache
-    counts = np.arange(1, len(steps) + 1, dtype=np.uint16)[:, None]
-    with np.errstate(all="ignore"):
-        for first in range(0, len(steps), block):
-            offsets = piece.trail[first : first + block] - goals
-            offsets *= offsets
-            away = offsets[:, 0] + offsets[:, 1] > limit
-            np.maximum(last_away, (away * counts[first : first + block]).max(axis=0), out=last_away)
-    return np.where(arrived, steps[np.minimum(last_away, len(steps) - 1)], -1)

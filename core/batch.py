@@ -4,6 +4,7 @@ import copy
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ from ravine.core.course import Course
 from ravine.core.descent import FARTHEST, follow
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
-from ravine.core.optimizers import SGD
+from ravine.core.in_place import walk_in_place
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer, Step
+from ravine.core.sprint import Sprint
 from ravine.core.surface_base import Gradient
 from ravine.core.surfaces import SURFACES
+from ravine.core.tracing import traced_update
 
-CHUNK = 8192  # runs at a time, whose temporaries stay in the processor's cache
+CHUNK = 16_384  # runs at a time, whose temporaries stay in the processor's cache
 MOST_WORK = 2e10  # runs × steps
 MOST_RUNS = 2048**2
 MOST_MARKS = 400  # the steps at which a trail is kept
@@ -32,8 +35,32 @@ class Piece:
     cells: Array  # which of them
     ends: Array  # [axis, cell]; inf where a run diverged
     loss: Array
-    trail: Array | None  # [mark, axis, cell], at the steps that `marks` gives
+    trail: Array | Sprint | None  # [mark, axis, cell], or the compiled runs to go over again
     walks: int  # how many walks it took; all the cells share one, if they can
+
+    def arrival_steps(self, steps: int, goals: Array, near: float, report: Report) -> Array:
+        """The step from which each run stays near its goal, of those that `marks` gives."""
+        assert self.trail is not None
+        marked, goals = marks(steps), goals.astype(np.float32, order="C")
+        if isinstance(self.trail, Sprint):
+            last_away = self.trail.last_away(goals, near**2, marked, report)
+        else:
+            last_away = _last_away(self.trail, goals, near**2)
+        found: Array = marked[np.minimum(last_away, len(marked) - 1)]
+        return found
+
+
+def _last_away(trail: Array, goals: Array, limit: float) -> Array:
+    last = np.zeros(goals.shape[1], np.uint16)
+    block = max(1, 65_536 // len(last))  # marks at a time; more would leave the cache
+    counts = np.arange(1, len(trail) + 1, dtype=np.uint16)[:, None]
+    with np.errstate(all="ignore"):
+        for first in range(0, len(trail), block):
+            offsets = trail[first : first + block] - goals
+            offsets *= offsets
+            away = offsets[:, 0] + offsets[:, 1] > limit
+            np.maximum(last, (away * counts[first : first + block]).max(axis=0), out=last)
+    return last
 
 
 def marks(steps: int) -> Array:
@@ -42,7 +69,12 @@ def marks(steps: int) -> Array:
 
 def is_built_in(kind: type[Optimizer]) -> bool:
     """Only ours are known to be elementwise. Any other is checked as it runs."""
-    return kind.__module__ == SGD.__module__
+    return kind.__module__ == "ravine.core.optimizers"
+
+
+def waiting(report: Report, done: float) -> Report:
+    """The Report of a side task: it can be cancelled, but adds no progress."""
+    return lambda share, partial=None: report(done)
 
 
 def check_work(runs: float, steps: int) -> None:
@@ -97,6 +129,11 @@ class _Sweep:
 
     def pieces(self) -> Iterator[Piece]:
         count = self.starts.shape[1]
+        if sprint := Sprint.when_ready(self.course, self._with(self.settings), self.starts):
+            ends = sprint.ends(self.report)
+            loss = np.where(np.isfinite(ends[0]), self.course.surface(*ends), np.inf)
+            yield Piece(np.arange(count), ends, loss, sprint, 1)
+            return
         # A plug-in that cannot take arrays of settings may still take them of lr, or of starts.
         shared = [(), tuple(key for key in self.settings if key != "lr"), tuple(self.settings)]
         for piece in self._split(np.arange(count), list(dict.fromkeys(shared))):
@@ -156,15 +193,21 @@ class _Sweep:
         x, y = self.starts[:, cells]
         settings = {key: values[cells] for key, values in self.settings.items()}
         optimizer = self._with(settings | {key: settings[key][0].item() for key in shared})
-        walk = optimizer.walk(course, x, y)
+        walk: Iterator[Any]
         if not self._trusted:
-            walk = self._witnessed(walk, cells)
+            walk = self._witnessed(optimizer.walk(course, x, y), cells)
+        elif traced_update(type(optimizer)):  # type: ignore[arg-type]
+            walk = walk_in_place(course, optimizer, x, y)
+        else:
+            walk = optimizer.walk(course, x, y)
         mark_of = {step: mark for mark, step in enumerate(marks(course.steps).tolist())}
         trail = np.empty((len(mark_of), 2, len(cells)), np.float32) if self.trails else None
         # A built-in surface is finite wherever the coordinates are; a formula may have holes.
         value = None if f.name in SURFACES else f.compiled(arrays=True).value
         alive = np.ones(len(cells), bool)
-        all_near = True
+        all_near = True  # so far, which is quicker to see than which of them are
+        # BLAS would spread a long product over threads, and that is slow when the cores are busy.
+        dot: Any = np.dot if len(cells) <= 8192 else partial(np.einsum, "i,i")
         with np.errstate(all="ignore"):
             for t, step in enumerate(itertools.chain([(x, y)], walk)):
                 x, y = step[:2]
@@ -172,7 +215,7 @@ class _Sweep:
                     self._report(len(cells) * t / (course.steps + 1))
                     if not alive.any():
                         break
-                all_near = all_near and x @ x + y @ y <= FARTHEST**2
+                all_near = all_near and dot(x, x) + dot(y, y) <= FARTHEST**2
                 if not all_near:
                     alive &= np.maximum(abs(x), abs(y)) <= FARTHEST
                 if value:

@@ -1,14 +1,14 @@
 """The maps that a scene shows: which run, over what range, from coarse to fine."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ravine.core.basins import BasinMap, map_basins
-from ravine.core.batch import is_built_in
+from ravine.core.batch import is_built_in, waiting
 from ravine.core.catalog import Chosen
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
@@ -95,7 +95,7 @@ class Stability(Race):
 
 def basins(scene: Scene, report: Report = silent) -> Basins:
     landscape = scene.landscape
-    paths = Basins(**vars(race(landscape, lambda done, partial=None: report(0))))
+    paths = Basins(**vars(race(landscape, waiting(report, 0))))
     if not paths.chosen:
         return paths
     run, bounds = _run(paths.chosen), landscape.bounds
@@ -115,7 +115,7 @@ def basins(scene: Scene, report: Report = silent) -> Basins:
 
 def stability(scene: Scene, report: Report = silent) -> Stability:
     landscape = scene.landscape
-    paths = Stability(**vars(race(landscape, lambda done, partial=None: report(0))))
+    paths = Stability(**vars(race(landscape, waiting(report, 0))))
     if not paths.chosen:
         return paths
     run = _run(paths.chosen)
@@ -188,8 +188,8 @@ def _axis(landscape: Landscape, run: Run, key: str, ends: tuple[float, ...]) -> 
             high = 10.0 ** math.ceil(math.log10(4.4 / curvature))  # just past any boundary
             low = high / 1000
     if parameter.log and 1e-100 < value < 1e100:
-        decade = math.log10(value)
-        low, high = min(low, 10.0 ** math.floor(decade)), max(high, 10.0 ** math.ceil(decade))
+        power = math.log10(value)
+        low, high = min(low, 10.0 ** math.floor(power)), max(high, 10.0 ** math.ceil(power))
     elif not parameter.log and abs(value) < 1e100:
         low, high = min(low, value), max(high, value)
     return Axis(key, parameter, low, high)
@@ -206,7 +206,7 @@ def _boundary(landscape: Landscape, run: Run, axes: tuple[Axis, ...]) -> Array |
 
 
 def _sharpen(
-    key: Hashable,
+    key: object,
     scene: Scene,
     optimizer: Chosen[Optimizer],
     compute: Callable[[int, Report], M],

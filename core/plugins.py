@@ -123,24 +123,26 @@ def _kind(path: Path, source: bytes, variable: str, name: str) -> Any:
         else:
             settings = constructor_settings(original, original)
             kind = make_kind(name, (BookAdapter,), original, settings, file=file)
-            kind.shape = (1,) if _problem(kind) else ()
-            kind.shape = () if _problem(kind) else kind.shape
+            kind.shape = next((shape for shape in ((), (1,)) if _accepts(kind, shape)), ())
     except Exception as error:
         raise fault(error, file, name) from error
     kind.recipe = _kind, (path, source, variable, name)
     return kind
 
 
+def _accepts(kind: type[BookAdapter], shape: tuple[int, ...]) -> bool:
+    kind.shape = shape
+    return _problem(kind) is None
+
+
 def _can_extend(kind: type[Optimizer]) -> bool:
     """Its settings are plain attributes, and its paths come from `rule` or `walk`."""
-    own_constructor = "<" not in getattr(kind.__init__, "__code__", _FROM_TEXT).co_filename
+    code = getattr(kind.__init__, "__code__", None)
+    own_constructor = code and not code.co_filename.startswith("<")  # a dataclass's has no file
     keys = [setting.key for setting in attribute_settings(kind)]
     if own_constructor or any(free_key(key) != key for key in keys):
         return False
     return kind.walk is not Optimizer.walk or (kind.update is Optimizer.update and "lr" in keys)
-
-
-_FROM_TEXT = compile("", "<generated>", "exec")
 
 
 def _stale_theory(kind: type[Optimizer]) -> Iterator[tuple[str, Any]]:
@@ -173,7 +175,7 @@ def _usable(kinds: list[type[Foreign]], path: Path) -> list[type[Foreign]]:
 
 def _problem(kind: type[Foreign]) -> BadInput | None:
     try:
-        follow(Course(Ravine(), 3), kind(), Ravine.start)
+        follow(Course(Ravine(), 3), kind(), (-7.0, 2.0))
     except BadInput as error:
         return error
     except Exception as error:

@@ -2,7 +2,6 @@
 
 import contextlib
 import inspect
-import warnings
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,10 +28,18 @@ class Form:
     matrix: bool = False  # Muon refuses vectors
     sparse: bool = False  # SparseAdam
     curved: bool = False  # AdaHessian differentiates the gradient
+    grouped: bool = False  # other Muons take groups that say whether they `use_muon`
     dtype: str = "float64"
 
 
-FORMS = (Form(), Form(matrix=True), Form(sparse=True), Form(curved=True), Form(dtype="float32"))
+FORMS = (
+    Form(),
+    Form(matrix=True),
+    Form(sparse=True),
+    Form(curved=True),
+    Form(matrix=True, grouped=True),
+    Form(dtype="float32"),
+)
 
 
 def from_torch(kind: type, /, **settings: Any) -> Optimizer:
@@ -41,7 +48,8 @@ def from_torch(kind: type, /, **settings: Any) -> Optimizer:
 
     if not (isinstance(kind, type) and issubclass(kind, torch.optim.Optimizer)):
         raise BadInput(f"from_torch takes a class such as torch.optim.Adam, not {quoted(kind)}")
-    values, fixed = {}, {}
+    values: dict[str, Any] = {}
+    fixed = {}
     known = constructor_settings(kind, partial(_build, kind))
     for name, value in settings.items():
         members = [setting for setting in known if setting.argument == name]
@@ -81,7 +89,7 @@ def _accepts(kind: Any, form: Form) -> bool:
 def _build(original: type, /, **arguments: Any) -> None:
     import torch
 
-    with contextlib.suppress(ValueError):  # only a TypeError tells of an unwanted argument
+    with contextlib.suppress(ValueError, RuntimeError):  # a TypeError tells of an unwanted argument
         original([torch.zeros(1, 2, requires_grad=True)], **arguments)
 
 
@@ -122,7 +130,7 @@ class TorchAdapter(Foreign):
     def walk(self, course: Course, x: T, y: T) -> Iterator[Step]:
         """x and y are one tensor, as they would be in torch."""
         point = np.array([x, y], float).reshape(-1)
-        axes = point.reshape(2, *np.shape(x))
+        axes: Array = point.reshape(2, *np.shape(x))
         value = course.surface.compiled(arrays=True).value
         # torch takes one lr. Most steps are in proportion to it, and batch.py checks that they are.
         many_rates = np.ndim(self.lr) > 0
@@ -136,15 +144,17 @@ class TorchAdapter(Foreign):
         with self.guarded():
             running = _Running(self, [point], lr, course.seed)
             for _, factor, gradient in course.stages(arrays=True):
-                before, first = axes.copy(), evaluate(gradient)
+                before = axes.copy()
+                first = evaluate(gradient)
                 if self.form.curved:
                     a, b, d = course.surface.hessian(*axes)
                     running.hessian = np.array([[a, b], [b, d]])
                 running.step([point], first, partial(evaluate, gradient), lr * factor)
                 if many_rates:
                     axes[...] = before + (axes - before) * (self.lr / lr)
-                both = (*axes.copy(), *first[1][0])
-                yield *(map(float, both) if isinstance(x, float) else both), (), ()  # type: ignore[misc]
+                both = np.array([*axes, *first[1][0]])
+                new_x, new_y, gx, gy = both.tolist() if both.ndim == 1 else both
+                yield new_x, new_y, gx, gy, (), ()
 
 
 class _Running:
@@ -163,14 +173,20 @@ class _Running:
             torch.nn.Parameter(self._tensor(array, shape))
             for array, shape in zip(arrays, shapes, strict=True)
         ]
+        self._given: list[Any] = self._tensors
+        if form.grouped:
+            self._given = [
+                {"params": [tensor], "use_muon": array.ndim > 1 or len(arrays) == 1}
+                for tensor, array in zip(self._tensors, arrays, strict=True)
+            ]
         self._inner: Any = None
         Dice(seed).roll(self._build)
 
     def _build(self) -> None:
         adapter = self._adapter
-        with warnings.catch_warnings(action="ignore"):
-            arguments = adapter.arguments(lr=self._lr) | adapter.fixed
-            self._inner = adapter.original(self._tensors, **arguments)
+        arguments = adapter.arguments(lr=self._lr) | dict(adapter.fixed)
+        self._inner = adapter.original(self._given, **arguments)
+        self._takes_closure = bool(inspect.signature(self._inner.step).parameters)
         if callable(getattr(self._inner, "train", None)):  # the schedule-free ones insist on it
             self._inner.train()
 
@@ -186,6 +202,7 @@ class _Running:
             self._schedule(lr)
         for view, array in zip(self._views(arrays), arrays, strict=True):
             view[...] = array
+        moved = False
 
         def closure() -> Any:
             # Most call it once, before they move: that costs no second evaluation.
@@ -198,16 +215,9 @@ class _Running:
             assert evaluate
             return self._give(evaluate())
 
-        moved = False
         self._give(first)
         self._dice.roll(self._inner.step, *([closure] if evaluate and self._takes_closure else []))
         self._copy_to(arrays)
-
-    @property
-    def _takes_closure(self) -> bool:
-        if "_closure" not in vars(self):
-            self._closure = bool(inspect.signature(self._inner.step).parameters)
-        return self._closure
 
     def _give(self, evaluation: Evaluation) -> Any:
         """Set each tensor's gradient, and return the loss."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ravine.core.batch import check_work, final_losses
+from ravine.core.batch import check_work, final_losses, waiting
 from ravine.core.course import Course
 from ravine.core.descent import follow
 from ravine.core.elementwise import Array
@@ -34,6 +34,11 @@ class Budget:
     patch: int  # trials in one patch
     starts: Array  # [axis, start]; each trial runs from all of them
 
+    @classmethod
+    def of(cls, scene: Scene) -> "Budget":
+        starts = tuning_starts(scene.landscape, scene.maps.tune_starts)
+        return cls(100 if scene.maps.tune_momentum else 25, starts)
+
     @property
     def trials(self) -> int:
         return self.patch * (GRID_PATCHES + sum(ROUNDS))
@@ -51,7 +56,7 @@ def tune(scene: Scene, report: Report = silent) -> Scene:
     if not landscape.steps:
         raise BadInput("there is nothing to tune with 0 steps")
     momentum = options.tune_momentum
-    budget = Budget(100 if momentum else 25, tuning_starts(landscape, options.tune_starts))
+    budget = Budget.of(scene)
     check_work(budget.trials * options.tune_starts, landscape.steps * len(tunable))
     runs, notes = list(landscape.runs), dict.fromkeys(range(len(landscape.runs)), "no lr")
     for place, index in enumerate(tunable):
@@ -160,7 +165,7 @@ def _path_loss(
 ) -> float:
     x, y = starts[:, 0].tolist()
     optimizer = run.optimizer.build(**settings)
-    path = follow(course, optimizer, (x, y), lambda done, partial=None: report(1))
+    path = follow(course, optimizer, (x, y), waiting(report, 1))
     return math.inf if path.diverged else float(path.losses[-1])
 
 

@@ -14,7 +14,7 @@ from ravine.app.figures.paths import PathsFigure
 from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.terrain import paint_gradient_field, paint_minima, paint_terrain
 from ravine.app.figures.theme import SMALL, Theme, mix
-from ravine.core.basins import DIVERGED, UNFINISHED, BasinMap, usual_minima
+from ravine.core.basins import DIVERGED, UNFINISHED, Arrivals, usual_minima
 from ravine.core.elementwise import Array
 from ravine.core.maps import Basins
 from ravine.core.notation import format_number
@@ -23,7 +23,10 @@ from ravine.core.race import Racer
 KEY_WIDTH = 168
 HUES = ("#3d8fe0", "#f2b01e", "#2fb58a", "#e0659c", "#8f6fe0", "#e8703a", "#35c0d8", "#9cc23c")
 OTHER_HUES = ("#a68a64", "#c9b08a", "#8a7a66")  # for the minima that the key has no room to name
-QUICK, SLOW = 0.62, 0.16  # how strong a hue is
+STRENGTHS = {
+    "light": (0.66, 0.2),
+    "dark": (0.8, 0.28),
+}  # of a hue, for the quickest and the slowest
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class BasinsFigure(PathsFigure):
         if race.map is None or race.chosen is None:
             super().paint_backdrop(sketch)
             return
-        found, bounds = race.map, race.landscape.bounds
+        found, bounds = race.map.arrivals, race.landscape.bounds
         named = _named_minima(found, len(usual_minima(race.surface)))
         arrived = found.steps[found.basin >= 0]
         span = np.percentile(arrived, [1, 99]).round() if arrived.size else None
@@ -89,7 +92,7 @@ class BasinsFigure(PathsFigure):
             used = sketch.text(left + width, y, _percent(outcome.share), size=SMALL, align="right")
             room = width - SWATCH - used - 10
             sketch.text(left + SWATCH + 6, y, outcome.name, size=SMALL, room=room)
-        rows, columns = self.result.map.basin.shape
+        rows, columns = self.result.map.loss.shape
         y += 20
         sketch.text(left, y, f"of {columns} × {rows} starts", theme.muted, size=SMALL)
         if span is not None:
@@ -102,7 +105,7 @@ class BasinsFigure(PathsFigure):
             )
 
 
-def _named_minima(found: BasinMap, usual: int) -> dict[int, str]:
+def _named_minima(found: Arrivals, usual: int) -> dict[int, str]:
     """A hue for each minimum that the key names. The surface's usual ones never change theirs."""
     shares = {index: share for index, share in found.shares().items() if index >= 0}
     hues = {index: HUES[index] for index in shares if index < min(usual, len(HUES))}
@@ -111,7 +114,7 @@ def _named_minima(found: BasinMap, usual: int) -> dict[int, str]:
     return hues | dict(zip(others, free, strict=False))
 
 
-def _colours(found: BasinMap, named: dict[int, str], span: Array | None, theme: Theme) -> Array:
+def _colours(found: Arrivals, named: dict[int, str], span: Array | None, theme: Theme) -> Array:
     hues = np.array([rgba(hue) for hue in OTHER_HUES])[np.arange(len(found.minima) + 1) % 3]
     for index, hue in named.items():
         hues[index] = rgba(hue)
@@ -124,16 +127,16 @@ def _colours(found: BasinMap, named: dict[int, str], span: Array | None, theme: 
 
 
 def _shaded(hues: Array, slowness: Array, theme: Theme) -> Array:
-    paper = rgba(theme.paper)
-    colours: Array = paper + (hues - paper) * (QUICK + (SLOW - QUICK) * slowness[..., None])
+    paper, (quick, slow) = rgba(theme.paper), STRENGTHS[theme.name]
+    colours: Array = paper + (hues - paper) * (quick + (slow - quick) * slowness[..., None])
     return colours
 
 
-def _outcomes(found: BasinMap, named: dict[int, str], theme: Theme) -> list[Outcome]:
+def _outcomes(found: Arrivals, named: dict[int, str], theme: Theme) -> list[Outcome]:
     shares = found.shares()
 
     def swatch(hue: str) -> QColor:
-        return mix(theme.paper, hue, QUICK)
+        return mix(theme.paper, hue, STRENGTHS[theme.name][0])
 
     outcomes = [
         Outcome(_point(found.minima[index]), shares.pop(index), swatch(hue))

@@ -104,7 +104,7 @@ class StabilityFigure(PathsFigure):
             axes.paint(sketch, *names, grid=False)
             self._paint_ramp(sketch)
         else:
-            self._paint_curve(sketch, *race.map.axes.values(), race.map.loss)
+            self._paint_curve(sketch, race.map.axes[race.axes[0].key], race.map.loss)
             axes.paint(sketch, names[0], self.losses.name, grid=False)
         self._paint_boundary(sketch)
         self._paint_key(sketch)

@@ -17,6 +17,7 @@ from ravine.core.scene import Scene  # noqa: F401  (defines every subclass of Ru
 
 RATE_NAMES = ("lr", "learning_rate", "step_size", "stepsize", "eta")
 TORCH_PLUMBING = ("foreach", "capturable", "differentiable", "fused", "maximize")
+OUR_NAMES = ("name", "std", "step", "file", "settings", "original", "shape", "form", "fixed")
 USUAL_LR = 0.01  # for a constructor that insists on one
 
 
@@ -79,7 +80,7 @@ def free_key(name: str) -> str:
     """A setting's key, out of the way of the keys that every run has, such as `warmup`."""
     key = name.lower()
     runs = [Run, *Run.__subclasses__()]
-    taken = {"name", "std"} | {key for run in runs for key in declared(run)}
+    taken = {*OUR_NAMES} | {key for run in runs for key in declared(run)}
     return f"own_{key}" if key in taken or hasattr(Optimizer, key) else key
 
 

@@ -1,0 +1,75 @@
+import pytest
+
+from ravine.core.optimizers import OPTIMIZERS
+from ravine.core.plugins import load_plugin, unload_plugins
+
+SOURCE = """\
+class Mine:
+    def __init__(self, lr=0.1):
+        self.lr = lr
+
+    def update(self, params, grads):
+        params["x"] += {stride}
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    yield tmp_path / "mine.py"
+    unload_plugins()
+
+
+def overwrite(file, text):
+    file.write_text(text)
+
+
+def replace(file, text):
+    file.with_suffix(".tmp").write_text(text)
+    file.with_suffix(".tmp").replace(file)
+
+
+@pytest.mark.parametrize("save", [overwrite, replace])
+def test_each_save_redraws_and_a_mistake_keeps_the_last_good_version(user, qtbot, file, save):
+    file.write_text(SOURCE.format(stride=1))
+    load_plugin(file)
+    window = user.open({"landscape": {"runs": [{"optimizer": "mine"}], "steps": 1}})
+
+    def end():
+        user.wait()
+        return window.page.result.racers[0].path.points[-1, 0]
+
+    with qtbot.waitSignal(window.plugins.loaded):
+        window.plugins.load(file)
+    assert end() == -6
+    with qtbot.waitSignal(window.plugins.loaded):
+        save(file, SOURCE.format(stride=2))
+    assert end() == -5
+    with qtbot.waitSignal(window.plugins.failed) as failure:
+        save(file, SOURCE.format(stride="typo"))
+    assert failure.args[0].startswith("mine.py, line 6: NameError")
+    assert end() == -5
+    with qtbot.waitSignal(window.plugins.loaded):
+        save(file, SOURCE.format(stride=30))
+    assert end() == 23
+
+
+def test_a_file_that_fails_at_first_loads_once_it_is_mended(user, qtbot, file):
+    window = user.open()
+    file.write_text("class")
+    with qtbot.waitSignal(window.plugins.failed):
+        window.plugins.load(file)
+    with qtbot.waitSignal(window.plugins.loaded):
+        file.write_text(SOURCE.format(stride=1))
+    assert window.plugins.names == ["Mine"]
+
+
+def test_slow_files_load_in_turn_while_the_window_goes_on(user, file):
+    window = user.open()
+    other = file.with_name("other.py")
+    file.write_text("import time; time.sleep(0.3)\n" + SOURCE.format(stride=1))
+    other.write_text(SOURCE.format(stride=2))
+    window.plugins.load(file)
+    window.plugins.load(other)
+    assert "Mine" not in OPTIMIZERS
+    user.wait()
+    assert OPTIMIZERS.names[-2:] == ["Mine", "other.Mine"]
