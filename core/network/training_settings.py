@@ -7,12 +7,13 @@ from ravine.core.catalog import Chosen, Part
 from ravine.core.course import Steps
 from ravine.core.errors import BadInput
 from ravine.core.initializers import INITIALIZERS, He, Initializer
+from ravine.core.network.plane_settings import Plane
 from ravine.core.nonlinearities import NONLINEARITIES, Activation
 from ravine.core.optimizers import OPTIMIZERS, Adam
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Seed
 from ravine.core.rule import Optimizer
 from ravine.core.runs import MOST_RUNS, Run, labels, with_colours
-from ravine.core.section import Section, Tables
+from ravine.core.section import Section, Table, Tables
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
 LOSSES = ("softmax", "hinge", "binary", "hierarchical", "squared")
@@ -112,6 +113,7 @@ class Training(Section):
     seed: Seed = 0
     chosen: Annotated[int, Number("The run whose insides are shown.", 1, MOST_RUNS, whole=True)] = 1
     log_loss: Annotated[bool, LOG_LOSS] = False
+    plane: Annotated[Plane, Table("", Plane)] = field(default_factory=Plane)
     runs: Annotated[
         tuple[TrainingRun, ...], Tables("The networks that train.", TrainingRun, MOST_RUNS)
     ] = tuple(TrainingRun().edit(optimizer=name) for name in CLASSIC)
@@ -130,4 +132,5 @@ class Training(Section):
         """One run, without whatever has no bearing on its numbers. Equal means equal results."""
         activation = self.activation if run.activation == SHARED else run.activation
         bare = replace(run, label="", visible=True, colour=1, activation=SHARED)
-        return replace(self, activation=activation, chosen=1, log_loss=False, runs=(bare,))
+        plain = replace(self, chosen=1, log_loss=False, plane=Plane())
+        return replace(plain, activation=activation, runs=(bare,))

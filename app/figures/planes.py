@@ -1,0 +1,195 @@
+"""Networks' loss landscapes: for each run, the first tab's figure on that run's own plane."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+
+from ravine.app.figures.axes import Axes
+from ravine.app.figures.figure import Figure, Region
+from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.legend import Entry, paint_counter
+from ravine.app.figures.paths import PathsFigure
+from ravine.app.figures.race import RaceFigure
+from ravine.app.figures.sketch import Sketch
+from ravine.app.figures.solid import SolidFigure
+from ravine.app.figures.theme import SMALL, text_width
+from ravine.core.descent import DIVERGED, Path
+from ravine.core.landscape import CAMERA, Landscape
+from ravine.core.network.charting import Chart
+from ravine.core.network.planes import Planes
+from ravine.core.network.sampled_surface import SampledSurface
+from ravine.core.network.training_settings import TrainingRun
+from ravine.core.notation import format_number
+from ravine.core.race import Race, Racer
+
+SMALLEST = 270, 150  # of a panel
+HEADING = 20
+AXIS_NAMES = {"path": ("direction 1", "direction 2"), "random": ("random 1", "random 2")}
+PLANES = {
+    "path": "its path's two main directions",
+    "random": "two filter-normalised random directions",
+}
+
+
+class _Bare(RaceFigure):
+    """A race with no legend, caption or counter: the panels share those."""
+
+    has_legend = False
+
+    def caption(self) -> str:
+        return ""
+
+    def paint_margins(self, sketch: Sketch, position: float) -> None:
+        pass
+
+
+class _Flat(_Bare, PathsFigure):
+    def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
+        """The plot shrinks to the part of the plane that was measured."""
+        ((axes, racers),), bounds = super().lay_out_plots(), self.result.landscape.bounds
+        (left, right), (bottom, top) = axes.to_x(bounds[:2]), axes.to_y(bounds[2:])
+        rect = QRectF(left, axes.rect.top(), right - left, bottom - top)
+        return [(Axes.equal(rect, bounds), racers)]
+
+
+class _Solid(_Bare, SolidFigure):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    entry: Entry
+    rect: QRectF
+    chart: Chart | None
+    figure: RaceFigure | None
+
+
+class PlanesFigure(Figure[Planes]):
+    def lay_out(self) -> None:
+        shown, training = self.result.shown, self.result.training
+        self._footer = self._footer_lines(0)
+        area = self.rect.adjusted(0, 0, 0, -15 * len(self._footer) - 4)
+        rows, columns = _arrangement(len(shown), area)
+        self._footer = self._footer_lines(len(shown) - rows * columns)
+        cells = grid_of(area, rows, columns, 8)
+        self.panels = [self._panel(*run, cell) for run, cell in zip(shown, cells, strict=False)]
+        ends = [
+            found.steps if found and found.pending != "training" else None for *_, found in shown
+        ]
+        if ends and all(steps is not None for steps in ends):
+            longest = max((steps for steps in ends if steps is not None), key=lambda s: s[-1])
+            self.last_step, self.stride = int(longest[-1]), max(int(longest[:2][-1]), 1)
+        else:
+            self.last_step, self.stride = training.steps, self.result.stride
+        self.length = math.ceil(self.last_step / self.stride)
+
+    def _panel(self, label: str, run: TrainingRun, found: Chart | None, cell: QRectF) -> Panel:
+        entry = Entry(label, run.colour or 1)
+        if found is None:
+            return Panel(entry, cell, None, None)
+        plane = self.result.training.plane
+        path = Path(found.points, found.losses, DIVERGED if found.ending else "")
+        start, steps = tuple(found.points[0].tolist()), len(found.steps) - 1
+        camera = {key: getattr(plane, key) for key in CAMERA}
+        race = Race(
+            Landscape(start=start, steps=steps, bounds=found.grid.bounds, runs=(), **camera),
+            SampledSurface(found.grid),
+            (Racer(label, "", entry.colour, path),),
+            axis_names=AXIS_NAMES[plane.directions],
+            start_moves=False,
+        )
+        below = cell.adjusted(0, HEADING - 4, 0, 0 if self.look.on_screen else 19)  # no caption
+        figure = (_Solid if plane.solid else _Flat)(race, below, self.look)
+        return Panel(replace(entry, trouble=found.ending), cell, found, figure)
+
+    def _footer_lines(self, hidden: int) -> list[str]:
+        result, plane = self.result, self.result.training.plane
+        kept = f" Paths are kept every {result.stride:,} steps." if result.stride > 1 else ""
+        lines = [
+            f"f is the {result.measured}, interpolated from a grid.{kept}",
+            f"Each plane passes through its run's last weights, along {PLANES[plane.directions]}.",
+        ]
+        if hidden > 0:
+            lines[1] = f"No room for {hidden} more of the runs: show one alone. {lines[1]}"
+        if hidden <= 0 and text_width(" ".join(lines), SMALL) < self._footer_room():
+            return [" ".join(lines)]
+        return lines
+
+    def _footer_room(self) -> float:
+        counter = 70 + 19 * len(str(self.result.training.steps))
+        return self.rect.width() - (0 if self.look.on_screen else counter)
+
+    def backdrop_key(self) -> Hashable:
+        keys = (panel.figure.backdrop_key() if panel.figure else None for panel in self.panels)
+        return self.result.training.plane.directions, *keys
+
+    def paint_backdrop(self, sketch: Sketch) -> None:
+        for panel in self.panels:
+            if panel.figure:
+                panel.figure.paint_backdrop(sketch)
+            else:
+                sketch.paragraph(panel.rect, "not charted yet", centred=True)
+        if not self.panels:
+            sketch.paragraph(self.rect, "No run is in sight.", centred=True)
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        step = position * self.stride
+        for panel in self.panels:
+            self._paint_heading(sketch, panel)
+            if panel.figure and panel.chart:
+                steps = panel.chart.steps
+                panel.figure.paint(sketch, float(np.interp(step, steps, np.arange(len(steps)))))
+        bottom = self.rect.bottom() - 5
+        for index, line in enumerate(reversed(self._footer)):
+            x, y = self.rect.left(), bottom - 15 * index
+            sketch.text(x, y, line, sketch.theme.muted, size=SMALL, room=self._footer_room())
+        counts = self.count(position), self.count(self.length)
+        paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
+
+    def _paint_heading(self, sketch: Sketch, panel: Panel) -> None:
+        figure, rect = panel.figure, panel.rect
+        left = figure.plots[0][0].rect.left() if isinstance(figure, _Flat) else rect.left() + 12
+        note = _note(panel.chart) if panel.chart else ""
+        wanted = text_width(f"{panel.entry.label} {note} {panel.entry.trouble}", SMALL) + 55
+        left = max(min(left, rect.right() - wanted), rect.left())
+        kept = min(text_width(note, SMALL) + 1, 0.65 * (rect.right() - left))
+        entry, room, y = panel.entry, rect.right() - left, rect.top() + 7
+        if entry.trouble:  # it takes the place of an entry's settings
+            entry.paint(sketch, left, y, room - kept - 6, lines=1)
+            x = min(left + wanted - 8, rect.right())
+            sketch.text(x, y, note, sketch.theme.muted, size=SMALL, align="right", room=kept)
+        else:
+            replace(entry, settings=note).paint(sketch, left, y, room, lines=1)
+
+    def regions(self) -> list[Region]:
+        """A drag on any panel turns them all."""
+        solids = [panel.figure for panel in self.panels if isinstance(panel.figure, _Solid)]
+        return [region for figure in solids for region in figure.regions()]
+
+
+def _note(found: Chart) -> str:
+    if found.pending == "training":
+        return f"still training: its path to step {found.steps[-1]:,}"
+    if math.isnan(found.share):
+        return "its weights never moved"
+    percent = 100 * found.share
+    share = f"{percent:.1f}" if percent >= 1 else format_number(percent, 1)
+    return f"the plane holds {share}% of the path's variance" + " · coarse" * bool(found.pending)
+
+
+def _arrangement(count: int, area: QRectF) -> tuple[int, int]:
+    """The rows and columns that make the panels largest, for as many of them as can be read."""
+    most_columns = max(int(area.width() // SMALLEST[0]), 1)
+    most_rows = max(int(area.height() // SMALLEST[1]), 1)
+    count = max(min(count, most_columns * most_rows), 1)
+
+    def plot_height(columns: int) -> float:
+        rows = math.ceil(count / columns)
+        fits = min((area.width() / columns - 120) / 1.6, area.height() / rows - 60)
+        return fits if rows <= most_rows else -math.inf
+
+    columns = max(range(1, min(most_columns, count) + 1), key=plot_height)
+    return math.ceil(count / columns), columns

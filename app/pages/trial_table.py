@@ -1,0 +1,144 @@
+"""The table of a search's trials. A click on a heading sorts by that column."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, Qt, pyqtSignal
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QHeaderView, QTableView
+
+from ravine.app.controls.widgets import describe, tooltip
+from ravine.app.figures.trials import score_text
+from ravine.app.style import current_theme
+from ravine.core.network.findings import Findings
+from ravine.core.network.search_settings import VARIED
+from ravine.core.network.trials import Trial
+from ravine.core.notation import format_number
+
+ROW, COLUMN = 22, 66
+VALIDATION = "validation"
+Role, Order = Qt.ItemDataRole, Qt.SortOrder
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    text: Callable[[Trial], str]
+    rank: Callable[[Trial], Any]  # what it sorts by
+
+
+def _columns(findings: Findings) -> list[Column]:
+    def setting(key: str) -> Column:
+        title = VARIED[key].label
+        return Column(title, lambda t: format_number(t.settings[key]), lambda t: t.settings[key])
+
+    def fit(trial: Trial) -> float:
+        return -math.inf if math.isnan(trial.outcome.train_score) else trial.outcome.train_score
+
+    def score(trial: Trial) -> str:
+        return trial.outcome.ending.replace(":", " ").partition(" ")[0] or score_text(trial.score)
+
+    return [
+        Column("trial", lambda t: str(t.number), lambda t: t.number),
+        Column(VALIDATION, score, lambda t: [-part for part in t.standing]),
+        *map(setting, findings.search.keys),
+        Column("train", lambda t: score_text(t.outcome.train_score), fit),
+    ]
+
+
+class _Trials(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns: list[Column] = []
+        self.trials: list[Trial] = []
+
+    def show(self, columns: list[Column], trials: list[Trial]) -> None:
+        self.beginResetModel()
+        self.columns, self.trials = columns, trials
+        self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.trials)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
+            return self.columns[section].title
+        return None
+
+    def data(self, index: QModelIndex, role: int = 0) -> Any:
+        trial, column = self.trials[index.row()], self.columns[index.column()]
+        if role == Role.DisplayRole:
+            return column.text(trial)
+        if role == Role.ToolTipRole:
+            return tooltip(f"Round {trial.round}; {trial.outcome.ending or 'finished'}")
+        if role == Role.ForegroundRole and trial.outcome.ending and column.title == VALIDATION:
+            return QColor(current_theme().warning if trial.outcome.lost else current_theme().danger)
+        return None
+
+
+class TrialTable(QTableView):
+    picked = pyqtSignal(int)  # a trial's number
+
+    def __init__(self) -> None:
+        super().__init__()
+        describe(self, "Trials", "Click a heading to sort, or a row to choose that trial.")
+        self._findings: Findings | None = None
+        self._marked: int | None = None
+        self._filling = False
+        self.rows = _Trials(self)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAutoScroll(False)
+        side, header = self.verticalHeader(), self.horizontalHeader()
+        assert side is not None and header is not None
+        side.hide()
+        side.setDefaultSectionSize(ROW)
+        self.header = header
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setDefaultSectionSize(COLUMN)
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(1, Order.DescendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+
+    def display(self, findings: Findings | None) -> None:
+        self._findings, columns, trials = findings, [], []
+        if findings:
+            columns = _columns(findings)
+            by = columns[min(self.header.sortIndicatorSection(), len(columns) - 1)]
+            backward = self.header.sortIndicatorOrder() == Order.DescendingOrder
+            trials = sorted(findings.trials, key=by.rank, reverse=backward)
+        self._filling = True
+        self.rows.show(columns, trials)
+        if findings:
+            for index, column in enumerate(columns):
+                needed = self.header.sectionSizeHint(index) if index < 2 else COLUMN
+                self.setColumnWidth(index, max(needed, 7 * len(column.title) + 14))
+            if chosen := findings.chosen:
+                row = trials.index(chosen)
+                self.selectRow(row)
+                if findings.search.chosen != self._marked:
+                    self.scrollTo(self.rows.index(row, 0))
+            self._marked = findings.search.chosen
+        self._filling = False
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._filling and selected.indexes():
+            self.picked.emit(self.rows.trials[selected.indexes()[0].row()].number)
+
+    def _sort(self) -> None:
+        self.display(self._findings)
+        self.scrollToTop()

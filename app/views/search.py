@@ -1,0 +1,47 @@
+"""The view of the Search tab."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from ravine.app.figures.search import SearchFigure
+from ravine.app.views import View
+from ravine.core.network.findings import Findings
+from ravine.core.network.search import Notebook, experiment, search
+from ravine.core.progress import Cache, Report
+from ravine.core.scene import Scene
+
+_notebooks = Cache[Notebook](8)
+
+
+def notebook_of(scene: Scene) -> Notebook:
+    """Trials are kept, so that Run goes on after Stop, and a new round trains only its own."""
+    return _notebooks.get(experiment(scene), Notebook)
+
+
+def _inputs(scene: Scene) -> Hashable:
+    return experiment(scene), scene.search.seed, scene.search.rounds, scene.search.tested
+
+
+def _compute(scene: Scene, report: Report) -> Findings:
+    return search(scene, report=report, notebook=notebook_of(scene))
+
+
+def _dress(findings: Findings, scene: Scene) -> Findings:
+    looks = {key: getattr(scene.search, key) for key in ("chosen", "x_axis", "y_axis")}
+    dressed = replace(findings.search, **looks)
+    return findings if dressed == findings.search else replace(findings, search=dressed)
+
+
+VIEWS = (
+    View(
+        "search",
+        "Search",
+        "Random search over the first training run's settings.",
+        _inputs,
+        _compute,
+        SearchFigure,
+        Findings.rows,
+        slow=True,
+        dress=_dress,
+    ),
+)

@@ -1,0 +1,102 @@
+"""The loss landscapes of a Training section's runs, each on a plane of its own."""
+
+from collections.abc import Hashable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from functools import partial
+
+from ravine.core.network.charting import MOST_STRIDES, Chart, chart, stride_for, weights_to_chart
+from ravine.core.network.comparison import TICK, blame, run_keys
+from ravine.core.network.data import Data
+from ravine.core.network.dataset import prepare
+from ravine.core.network.history import SAMPLE
+from ravine.core.network.losses import make_loss
+from ravine.core.network.training import check_size
+from ravine.core.network.training_settings import Training, TrainingRun
+from ravine.core.network.workers import Workers, cores
+from ravine.core.progress import Cache, Report, silent
+from ravine.core.runs import MOST_RUNS, labels
+
+VALUES_AT_ONCE = 200_000_000  # snapshots × weights, over all the workers
+
+_charts = Cache[Chart](2 * MOST_RUNS)
+
+
+@dataclass(frozen=True, eq=False)
+class Planes:
+    training: Training
+    charts: tuple[Chart | None, ...]  # of the visible runs; None until there is a first one
+    stride: int  # steps between the points of a path that did not end early
+    measured: str  # what the loss is, in words
+
+    @property
+    def runs(self) -> list[tuple[str, TrainingRun, Chart | None]]:
+        named = zip(self.training.shown_runs().items(), self.charts, strict=True)
+        return [(label, run, found) for (label, run), found in named]
+
+    @property
+    def shown(self) -> list[tuple[str, TrainingRun, Chart | None]]:
+        """The run that `plane.run` names or, if that is none in sight, all of them."""
+        number = self.training.plane.run
+        alone = labels(self.training.runs)[number - 1 : number] if number else []
+        return [entry for entry in self.runs if entry[0] in alone] or self.runs
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        yield "run", "step", "x", "y", "loss", "variance_share"
+        for label, _, found in self.runs:
+            if found:
+                columns = found.steps.tolist(), *found.points.T.tolist(), found.losses.tolist()
+                yield from ((label, *row, found.share) for row in zip(*columns, strict=True))
+
+
+def chart_keys(data: Data, training: Training) -> tuple[Hashable, ...]:
+    """For each visible run, all that its chart depends on."""
+    return tuple((key, training.plane.directions) for key in run_keys(data, training).values())
+
+
+def planes(data: Data, training: Training, report: Report = silent) -> Planes:
+    """Chart the visible runs in worker processes. `report` gets the Planes so far."""
+    dataset = prepare(data, lambda done, partial=None: report(0))
+    keys, named = chart_keys(data, training), training.shown_runs()
+    check_size(dataset, training, len(keys))
+    weights = weights_to_chart(dataset, training)
+    loss = make_loss(training.loss, dataset.classes).title
+    measured = f"{loss} on {min(len(dataset.train_y), SAMPLE):,} training rows"
+    charts = {key: known for key in keys if (known := _charts.peek(key))}
+
+    def so_far() -> Planes:
+        found = tuple(map(charts.get, keys))
+        return Planes(training, found, stride_for(training.steps, weights), measured)
+
+    first = so_far().shown[0][0] if keys else ""
+    by_urgency = sorted(zip(keys, named, strict=True), key=lambda pair: pair[1] != first)
+    waiting = list({key: label for key, label in by_urgency if key not in charts}.items())
+    shares = {key: 0.0 for key, _ in waiting}
+    errors: list[BaseException] = []
+
+    def listen(key: Hashable, news: tuple[float, Chart | None]) -> None:
+        shares[key], better = news
+        if better:
+            charts[key] = better
+
+    count = min(max(cores(), 4), VALUES_AT_ONCE // ((MOST_STRIDES + 1) * weights))
+    with Workers(max(count, 1)) as workers:
+        pending: dict[Future[Chart], tuple[Hashable, str]] = {}
+        shown = None
+        while waiting or pending:
+            # One run goes ahead, so that its first chart need not share the cores.
+            while waiting and (not pending or charts.keys() & shares.keys()):
+                key, label = waiting.pop(0)
+                task = dataset, training.alone(named[label]), training.plane.directions
+                pending[workers.stream(partial(listen, key), chart, *task)] = key, label
+            for future in wait(pending, TICK / 2, FIRST_COMPLETED).done:
+                key, label = pending.pop(future)
+                if error := future.exception():
+                    errors.append(blame(label, error))
+                else:
+                    charts[key] = _charts.get(key, future.result)
+            better, shown = shown != charts, charts.copy()
+            report(sum(shares.values()) / len(shares), so_far() if better else None)
+    if errors:
+        raise errors[0]
+    return so_far()
