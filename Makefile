@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-all lint bench pictures system
+.PHONY: run test test-all lint bench pictures
 .PRECIOUS: .venv/has-%
 
 run: .venv/has-ravine
@@ -27,17 +27,16 @@ bench: .venv/has-test .venv/has-peers .venv/has-fast
 pictures: .venv/has-test
 	$(BIN)/python docs/pictures.py
 
-system:
+.venv/ready: scripts/system-packages.sh
 	@PYTHON="$(PYTHON)" sh scripts/system-packages.sh
-
-$(BIN)/pip: | system
 	$(PYTHON) -m venv .venv
+	@touch $@
 
-.venv/has-ravine: pyproject.toml hatch_build.py | $(BIN)/pip
+.venv/has-ravine: pyproject.toml hatch_build.py | .venv/ready
 	$(BIN)/pip install --disable-pip-version-check --editable .
 	@touch $@
 
 # One of pyproject.toml's extras.
-.venv/has-%: pyproject.toml hatch_build.py | $(BIN)/pip
+.venv/has-%: pyproject.toml hatch_build.py | .venv/ready
 	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
 	@touch $@ .venv/has-ravine

@@ -33,5 +33,8 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
+    __all__ = ["BadInput", "Optimizer", "Path", "descend", "surface", *_HOMES]
+    __all__ += OPTIMIZERS.names  # noqa: F405
+
     def __dir__():
-        return [*globals(), *_HOMES]
+        return __all__

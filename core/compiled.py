@@ -62,7 +62,8 @@ class Loop:
         with _one_at_a_time:
             if self.is_ready or not (self._source and importlib.util.find_spec("numba")):
                 return
-            command = [sys.executable, "-P", "-m", __name__, self._dtype, str(self._arrays)]
+            program = f"import {__name__} as module; module.serve({self._dtype!r}, {self._arrays})"
+            command = [sys.executable, "-P", "-c", program]  # -P: no module from the user's folder
             pipe = subprocess.PIPE
             with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as compiler:
                 atexit.register(compiler.kill)
@@ -145,5 +146,6 @@ def _translate(source: str, dtype: str, arrays: int) -> bytes:
     return code
 
 
-if __name__ == "__main__":
-    sys.stdout.buffer.write(_translate(sys.stdin.read(), sys.argv[1], int(sys.argv[2])))
+def serve(dtype: str, arrays: int) -> None:
+    """The compiler's process: a loop's source comes in, and its object file goes out."""
+    sys.stdout.buffer.write(_translate(sys.stdin.read(), dtype, arrays))

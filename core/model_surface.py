@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Annotated, Any
 
 import numpy as np
@@ -47,14 +47,7 @@ class ModelSurface(Surface):
 
     def batches(self, steps: int, seed: int) -> dict[str, Array]:
         """Each step draws its own batch, in which no sample comes twice."""
-        if self.batch_size == SAMPLES:
-            return {}
-        order = np.random.default_rng([seed, 1]).random((steps, SAMPLES)).argsort()
-        return {
-            f"{name} {place}": values[order[:, place]]
-            for name, values in zip(("input", "target"), self.samples(), strict=True)
-            for place in range(self.batch_size)
-        }
+        return {} if self.batch_size == SAMPLES else _batches(self, steps, seed)
 
     def batch_loss(self, x: Term, y: Term, batch: Mapping[str, Term]) -> Term:
         if self.batch_size == SAMPLES:
@@ -65,3 +58,13 @@ class ModelSurface(Surface):
     def _mean_loss(self, x: Term, y: Term, samples: Iterable[Any]) -> Term:
         losses = [self.sample_loss(x * given + y, target) for given, target in samples]
         return reduce(Term.__add__, losses) / len(losses)
+
+
+@lru_cache(maxsize=1)  # every run of a race sees the same ones
+def _batches(surface: ModelSurface, steps: int, seed: int) -> dict[str, Array]:
+    order = np.random.default_rng([seed, 1]).random((steps, SAMPLES)).argsort()
+    return {
+        f"{name} {place}": values[order[:, place]]
+        for name, values in zip(("input", "target"), surface.samples(), strict=True)
+        for place in range(surface.batch_size)
+    }

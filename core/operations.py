@@ -78,7 +78,7 @@ FUNCTIONS = {
     "sigmoid": Operation(_sigmoid, lambda u: 1 / (1 + np.exp(-u)), lambda u, f: f * (1 - f)),
     "softplus": Operation(
         lambda u: max(u, 0.0) + math.log1p(math.exp(-abs(u))),
-        lambda u: np.logaddexp(0.0, u),
+        lambda u: np.maximum(u, 0.0) + np.log1p(np.exp(-abs(u))),
         lambda u, f: u.apply("sigmoid"),
     ),
 }

@@ -34,7 +34,11 @@ def trained(kind, dtype):
     rng, optimizer = np.random.default_rng(0), kind(lr=0.1)
     w = rng.normal(size=1003).astype(dtype)
     for _ in range(12):
-        g = w * 10.0 ** rng.integers(-30, 3, w.size) * rng.integers(-1, 2, w.size)
+        g = (
+            rng.normal(size=w.size)
+            * 10.0 ** rng.integers(-30, 3, w.size)
+            * rng.integers(-1, 2, w.size)
+        )
         g[:2] = np.nan, np.inf
         optimizer.update({"w": w}, {"w": g})
     return w
