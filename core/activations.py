@@ -39,6 +39,14 @@ class Row(Section):
     def title(self) -> str:
         return self.label.strip() or self.describe()
 
+    @property
+    def run_label(self) -> str:
+        """Without the settings, which a run shows by itself and which may change there."""
+        return (
+            self.label.strip()
+            or f"{self.initializer.name}, {NONLINEARITIES[self.activation].title}"
+        )
+
 
 def _row(initializer: str, activation: str, **settings: Any) -> Row:
     return Row().edit(initializer=initializer, activation=activation, **settings)
@@ -89,9 +97,9 @@ class Activations(Section):
         object.__setattr__(self, "rows", with_colours(self.rows))
 
     def as_training(self, training: Training) -> Training:
-        """With the visible rows as its runs. Plain SGD shows best what a start is worth."""
+        """With a run of Adam for each visible row; SGD leaves even healthy sigmoids at chance."""
         runs = [
-            TrainingRun().edit(optimizer="SGD", **row.values() | {"label": row.title})
+            TrainingRun().edit(**row.values() | {"label": row.run_label})
             for row in self.rows
             if row.visible
         ]

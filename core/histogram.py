@@ -11,7 +11,7 @@ import numpy as np
 
 from ravine.core.elementwise import Array
 
-FINE_BINS = 128
+FINE_BINS = 128  # their indices must fit a byte
 SMALLEST_POWER = -1000  # of two; finer bins would overflow their own reciprocal
 
 
@@ -58,12 +58,10 @@ class Histogram:
         if abs(bins.power) > 100:
             values = values.astype(float, copy=False)
         places = values.ravel() * 2.0**-bins.power
-        if low < 0:
-            np.floor(places, out=places)
-        indices = places.astype(np.intp)
         if bins.first:
-            indices -= bins.first
-        counts = np.bincount(indices, minlength=bins.count + 1)
+            np.floor(places, out=places)
+            places -= bins.first
+        counts = _count(places.astype(np.uint8), bins.count + 1)
         counts[-2] += counts[-1]  # the last bin includes its upper edge
         zeros = int(np.count_nonzero(values == 0)) if zeros_apart and low <= 0 <= high else 0
         if zeros:
@@ -79,6 +77,15 @@ class Histogram:
         places = np.floor(centres) - (np.signbit(centres) & (centres == 0)) - bins.first
         indices = np.clip(places, 0, bins.count - 1).astype(np.intp)
         return np.bincount(indices, self.shares, bins.count)
+
+
+def _count(indices: Array, bins: int) -> Array:
+    """np.bincount of bytes, taken two at a time, which halves the time."""
+    odd = len(indices) % 2
+    pairs = np.bincount(indices[odd:].view(np.uint16), minlength=256 * bins).reshape(bins, 256)
+    counts: Array = pairs[:, :bins].sum(axis=0) + pairs[:, :bins].sum(axis=1)
+    counts[indices[0]] += odd
+    return counts
 
 
 def span_of(histograms: Iterable[Histogram]) -> tuple[float, float]:

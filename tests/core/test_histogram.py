@@ -9,7 +9,7 @@ from ravine.core.histogram import Bins, Histogram, span_of
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("mean", "std"), [(0, 1), (0.5, 0.01), (-3e4, 50), (0, 1e-33)])
 def test_merged_bins_match_numpy_on_a_wider_axis(mean, std, dtype):
-    values = np.random.default_rng(0).normal(mean, std, 5000).astype(dtype)
+    values = np.random.default_rng(0).normal(mean, std, 5001).astype(dtype)
     histogram = Histogram.of(values)
     bins = Bins.covering(mean - 9 * std, mean + 5 * std, 40)
     expected = np.histogram(values.astype(float), bins.edges)[0] / values.size
