@@ -27,8 +27,8 @@ bench: .venv/has-test .venv/has-peers .venv/has-fast
 pictures: .venv/has-test
 	$(BIN)/python docs/pictures.py
 
-.venv/ready: scripts/system-packages.sh
-	@PYTHON="$(PYTHON)" sh scripts/system-packages.sh
+.venv/ready: .ci/system-packages.sh
+	@PYTHON="$(PYTHON)" sh .ci/system-packages.sh
 	$(PYTHON) -m venv .venv
 	@touch $@
 

@@ -3,6 +3,7 @@
 The source holds only numbers, the operations and names made here: never a user's text.
 """
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -75,36 +76,50 @@ class Listing:
         """A result that depends on no array stays a number."""
         return self.define(self._function, arrays=True)
 
-    @cached_property
-    def in_place(self) -> Callable[..., None]:
-        """Writes the results over the first inputs, and reuses its few temporaries throughout.
+    def define_in_place(self, template: str) -> Callable[..., Any]:
+        """As `define` on arrays, but the results overwrite the first inputs, and the temporaries
+        live in `self.temporaries` arrays of their shape, which the template must name `spare`."""
+        lines, count = self._in_place
+        lines = [f"[{commas(f'b{index}' for index in range(count))}] = spare", *lines]
+        return _run_of(filled(template, lines), ON_ARRAYS | {"np": np})
 
-        Every operation must give an array of one shape and, comparisons aside, of one type.
-        """
+    @property
+    def temporaries(self) -> int:
+        return self._in_place[1]
+
+    @cached_property
+    def in_place(self) -> Callable[..., Any]:
+        return self.define_in_place(f"def run(spare, {commas(self.inputs)}):\n    …")
+
+    @cached_property
+    def _in_place(self) -> tuple[list[str], int]:
         last_use = {used: at for at, term in enumerate(self._parts) for used in term.operands}
         last_use |= dict.fromkeys(self._wanted, len(self._parts))
         old_of = dict(zip(self._wanted, self._given, strict=False))
-        names, lines, spare = dict(self._given), list[str](), list[str]()
+        names, lines, free = dict(self._given), list[str](), list[str]()
+        fresh = itertools.count()
+        for term in self._wanted:
+            if term in self._given:  # set aside, as its own array may be overwritten first
+                names[term] = f"b{next(fresh)}"
+                lines.append(f"{names[term]}[:] = {self._given[term]}")
         for at, term in enumerate(self._parts):
-            function = OPERATIONS[term.operation].on_arrays
+            if not term.operands:
+                names[term] = _form(term, arrays=True)
+                continue
             arguments = commas(names[operand] for operand in term.operands)
-            done = (used for used in dict.fromkeys(term.operands) if last_use[used] == at)
-            spare += [names[used] for used in done if names[used].startswith("v")]
-            if not isinstance(function, np.ufunc) or function in (np.less, np.less_equal):
-                names[term], out = f"b{at}", ""
-            elif term in old_of and last_use.get(old_of[term], 0) <= at:
-                names[term] = out = names[old_of[term]]
+            done = (names[used] for used in dict.fromkeys(term.operands) if last_use[used] == at)
+            free += [name for name in done if name.startswith("b")]
+            if term in old_of and last_use.get(old_of[term], 0) <= at:
+                names[term] = self._given[old_of[term]]
             else:
-                out = spare.pop() if spare else ""
-                names[term] = out or f"v{at}"
-            call = f"{function.__name__}({arguments}{out and f'out={out}'})"
-            lines.append(f"{names[term]} = np.{call}")
-        lines += [
-            f"{names[old]}[...] = {names[new]}"
-            for new, old in old_of.items()
-            if names[new] != names[old]
-        ]
-        return _run_of(filled(f"def run({commas(self.inputs)}):\n    …", lines), {"np": np})
+                names[term] = free.pop() if free else f"b{next(fresh)}"
+            function = OPERATIONS[term.operation].on_arrays
+            if isinstance(function, np.ufunc):
+                lines.append(f"np.{function.__name__}({arguments}out={names[term]})")
+            else:
+                lines.append(f"{names[term]}[:] = {term.operation}({arguments})")
+        homes = zip(self.inputs, (names[term] for term in self._wanted), strict=False)
+        return lines + [f"{home}[:] = {name}" for home, name in homes if home != name], next(fresh)
 
     def function(self, *, arrays: bool) -> Callable[..., Any]:
         return self.on_arrays if arrays else self.on_floats

@@ -108,7 +108,8 @@ class Optimizer(Named):
         loop = loop_of(body, lanes[0].dtype)
         if loop.takes(lanes[0].size):
             return loop.run(fixed, np.empty((1, 0)), lanes)
-        return _in_slices(lambda *slices: body.in_place(*slices, *fixed), lanes)
+        spare = np.empty((body.temporaries, min(lanes[0].size, SLICE)), lanes[0].dtype)
+        return _in_slices(lambda *s: body.in_place(spare[:, : s[0].size], *s, *fixed), lanes)
 
     def _apply_rule(self, t: int, *slices: Array) -> None:
         w, *memory, g = map(np.copy, slices)  # the rule may hand any of them back as memory

@@ -1,5 +1,6 @@
 #!/bin/sh
 # On Debian and Ubuntu, install what Qt and a virtual environment need and the system lacks.
+# Any arguments are further packages.
 set -eu
 
 python=${PYTHON:-python3}
@@ -12,7 +13,7 @@ command -v apt-get >/dev/null || exit 0
 wanted="libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-6 libx11-xcb1
     libxkbcommon0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
     libxcb-randr0 libxcb-render-util0 libxcb-render0 libxcb-shape0 libxcb-shm0 libxcb-sync1
-    libxcb-util1 libxcb-xfixes0 libxcb-xkb1"
+    libxcb-util1 libxcb-xfixes0 libxcb-xkb1 $*"
 "$python" -c 'import ensurepip' 2>/dev/null ||
     wanted="$wanted $("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
 
