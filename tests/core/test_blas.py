@@ -1,4 +1,7 @@
-from threadpoolctl import threadpool_info, threadpool_limits
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy  # noqa: F401  (it loads BLAS)
+from threadpoolctl import threadpool_info
 
 from ravine.core.blas import one_blas_thread
 
@@ -7,12 +10,10 @@ def threads():
     return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
 
 
-def test_the_limit_lasts_until_the_last_caller_leaves_in_any_order():
-    with threadpool_limits(2):
-        before, first, second = threads(), one_blas_thread(), one_blas_thread()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        during = threads()
-        second.__exit__(None, None, None)
-        assert (during, threads()) == (1, before)
+def test_threads_can_set_the_limit_in_turn_and_each_lifts_it_again():
+    before, limited = threads(), one_blas_thread()(threads)
+    with ThreadPoolExecutor(1) as other:
+        assert [other.submit(limited).result(), limited(), other.submit(limited).result()] == [
+            1
+        ] * 3
+    assert threads() == before
