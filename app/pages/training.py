@@ -15,12 +15,14 @@ from ravine.app.controls.widgets import (
     button,
     column,
     describe,
+    frame,
     label,
     restyle,
     row,
 )
 from ravine.app.pages.data import Picker
 from ravine.app.pages.page import Page
+from ravine.app.pages.plane_controls import PlaneControls
 from ravine.core.errors import BadInput
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.comparison import Comparison
@@ -88,7 +90,9 @@ class TrainingPage(Page):
         self.chooser.setFixedWidth(150)
         describe(self.chooser, "Chosen run", "The run whose insides are shown.")
         self.chooser.activated.connect(self._choose)
-        self.tools.addLayout(row(label("inside", "muted"), self.chooser))
+        self._inside = frame("", row(label("inside", "muted"), self.chooser))
+        self.tools.addWidget(self._inside)
+        self.bar.insertWidget(1, PlaneControls(self))
         self.canvas.pointed.connect(self._seek)
 
     @property
@@ -109,11 +113,10 @@ class TrainingPage(Page):
         if names != [self.chooser.itemText(index) for index in range(self.chooser.count())]:
             self.chooser.offer((name, "") for name in names)
         self.chooser.setCurrentIndex(training.chosen - 1)
+        self._inside.setVisible(self.view.name == "training")
         self._mark_chosen()
-        self._restyle_result()
 
     def show_result(self) -> None:
-        self._restyle_result()
         self._show_status()
 
     def on_opened(self) -> None:
@@ -133,15 +136,6 @@ class TrainingPage(Page):
         super().run_or_stop()
         if stopping and isinstance(self.result, Comparison):
             self._take(self.result.stopped())
-
-    def _restyle_result(self) -> None:
-        """Names, colours, hiding and the chosen run need no new training."""
-        if isinstance(self.result, Comparison):
-            scene = self.store.scene
-            shown = self.result.shown_as(scene.data, scene.training)
-            if shown is not self.result:
-                self.result = shown
-                self.canvas.display(self.view.figure, shown)
 
     def _build_more(self) -> QLayout:
         return column(Form(self.store, PLACE, keys("loss", "batch_size", "seed", "log_loss")))

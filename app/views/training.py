@@ -2,6 +2,7 @@
 
 from ravine.app.figures.training import TrainingFigure
 from ravine.app.views import View
+from ravine.app.views.network_landscape import NETWORK_LANDSCAPE
 from ravine.core.network.comparison import Comparison, compare, run_keys
 
 VIEWS = (
@@ -14,5 +15,7 @@ VIEWS = (
         TrainingFigure,
         Comparison.rows,
         slow=True,
+        dress=lambda result, scene: result.shown_as(scene.data, scene.training),
     ),
+    NETWORK_LANDSCAPE,
 )
