@@ -1,6 +1,7 @@
 """One optimizer's path over a surface, and how it ended."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,12 +54,11 @@ class Path:
             return None
         left, right, bottom, top = self.surface.bounds
         near = NEAR * np.hypot(right - left, top - bottom)
-        local = np.concatenate(self.surface.settle(*self.points[-1:].T))
-        for minimum in (*self.surface.minima, local):
-            close = np.hypot(*(self.points - minimum).T) <= near
-            if close[-1]:
-                return int(np.flatnonzero(~close).max(initial=-1)) + 1
-        return None
+        end = self.points[-1]
+        marked = [minimum for minimum in self.surface.minima if math.dist(minimum, end) <= near]
+        minimum = marked[0] if marked else np.concatenate(self.surface.settle(*end[:, None]))
+        close = np.hypot(*(self.points - minimum).T) <= near
+        return int(np.flatnonzero(~close).max(initial=-1)) + 1 if close[-1] else None
 
     @property
     def outcome(self) -> str:

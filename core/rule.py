@@ -16,7 +16,7 @@ from ravine.core.course import Course
 from ravine.core.elementwise import Array, T
 from ravine.core.errors import BadInput
 from ravine.core.parameters import Number
-from ravine.core.tracing import settings_of, traced_stride, traced_update
+from ravine.core.tracing import is_traced, settings_of, traced_stride, traced_update
 
 Memory: TypeAlias = tuple[T, ...]
 # After an update: x, y, the gradient that led there, and each axis's memory.
@@ -122,8 +122,8 @@ class Optimizer(Named):
 
         The start may be arrays, and then so may the settings.
         """
-        if traced_update(type(self)) is None:  # type: ignore[arg-type]
-            return self._walk_by_rule(course, x, y)
+        if not is_traced(self):
+            return self.walk_by_rule(course, x, y)
         stride, values = traced_stride(self, course)
         return stride.walk(values, course.steps, self.first_state(course, x, y))
 
@@ -133,7 +133,8 @@ class Optimizer(Named):
         first.lr = self.lr / max(course.warmup, 1)
         return [x, y, *first.first_memory(x), *first.first_memory(y)]
 
-    def _walk_by_rule(self, course: Course, x: Any, y: Any) -> Iterator[Step]:
+    def walk_by_rule(self, course: Course, x: Any, y: Any) -> Iterator[Step]:
+        """What `walk` does, calling `rule` at every step."""
         _, _, *both = self.first_state(course, x, y)
         memory_x, memory_y = tuple(both[: len(both) // 2]), tuple(both[len(both) // 2 :])
         scheduled, lr = copy.copy(self), self.lr

@@ -16,7 +16,7 @@ from ravine.core.elementwise import Array, maximum, where
 from ravine.core.expression import Term
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer
-from ravine.core.tracing import Body, Stride, traced_stride, traced_update
+from ravine.core.tracing import Body, Stride, is_traced, traced_stride
 
 PORTION = 1_000_000  # runs × steps, between chances to cancel
 
@@ -32,7 +32,7 @@ class Sprint:
     @classmethod
     def when_ready(cls, course: Course, optimizer: Optimizer, starts: Array) -> Self | None:
         """None while there is no machine code: the caller then does the work on numpy."""
-        if traced_update(type(optimizer)) is None:  # type: ignore[arg-type]
+        if not is_traced(optimizer):
             return None
         sprint = cls(course, optimizer, starts)
         return sprint if sprint.loop.takes(starts.shape[1] * course.steps) else None

@@ -39,6 +39,11 @@ class Compiled:
     def hessian(self) -> Callable[[Any, Any], tuple[Any, Any, Any]]:
         return self._function(self._bends)
 
+    @property
+    def operations(self) -> int:
+        """How many it takes to compute the value."""
+        return len(self._graph.parts([self._loss]))
+
     @cached_property
     def is_quadratic(self) -> bool:
         operations = {term.operation for term in self._graph.parts([self._loss]) if term.operands}
@@ -110,20 +115,24 @@ class Surface(Named):
 
     def settle(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The smooth local minimum beside each point, by Newton's method; NaN where none is."""
+        x, y = np.array(x, float), np.array(y, float)
+        moving = np.arange(len(x))
         with np.errstate(all="ignore"):
-            for _ in range(40):
-                (gx, gy), (a, b, d) = self.gradient(x, y), self.hessian(x, y)
+            for _ in range(80):  # a flat bottom like that of x⁶ takes this many
+                u, v = x[moving], y[moving]
+                (gx, gy), (a, b, d) = self.gradient(u, v), self.hessian(u, v)
                 bowl = (a > 0) & (a * d - b * b > 1e-12 * a * d)
                 determinant = np.where(bowl, a * d - b * b, np.nan)
                 dx, dy = (d * gx - b * gy) / determinant, (a * gy - b * gx) / determinant
-                x, y = x - dx, y - dy
-                moving = np.hypot(dx, dy) > 1e-9 * (1 + np.hypot(x, y))
-                if not moving.any():
+                x[moving], y[moving] = u - dx, v - dy
+                moving = moving[np.hypot(dx, dy) > 1e-9 * (1 + np.hypot(u, v))]
+                if not len(moving):
                     break
             # A level point that is a bowl on one side only, like that of x³, is no minimum.
             nudge = 1e-4 * (1 + np.hypot(x, y))
             around = [self(x + i * nudge, y + j * nudge) for i in (-1, 0, 1) for j in (-1, 0, 1)]
-            lowest = ~moving & (np.min(around, axis=0) >= around[4])
+            lowest = np.min(around, axis=0) >= around[4]
+        lowest[moving] = False
         return np.where(lowest, x, np.nan), np.where(lowest, y, np.nan)
 
 
@@ -149,6 +158,7 @@ def _search_minima(surface: Surface, most: int = 12) -> tuple[Point, ...]:
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, 1, mode="edge"), (3, 3))
     dips = np.flatnonzero(values <= windows.min(axis=(2, 3)))
     dips = dips[np.argsort(values.flat[dips], kind="stable")[:100]]
+    x, y = x + 1e-3, y + 1e-3  # exactly at the bottom of x⁴, Newton would see no bowl
     found: list[Point] = []
     for point in zip(
         *(axis.tolist() for axis in surface.settle(x.flat[dips], y.flat[dips])), strict=True

@@ -139,6 +139,11 @@ def traced_update(kind: Any) -> Body | None:
     return Body([w + change, *remembered], [w, *memory, g], given)
 
 
+def is_traced(optimizer: Any) -> bool:
+    kind: Any = type(optimizer)
+    return traced_update(kind) is not None
+
+
 def settings_of(optimizer: Any) -> dict[str, Any]:
     return {f"setting {key}": getattr(optimizer, key) for key in declared(type(optimizer))}  # type: ignore[arg-type]
 

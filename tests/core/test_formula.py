@@ -150,7 +150,12 @@ def test_constants_are_broadcast_and_holes_are_nan():
 def test_a_formulas_minima_are_found():
     found = sorted(surface("(x² − 4)² + (y − 1)²").minima)
     assert np.array(found) == pytest.approx(np.array([[-2, 1], [2, 1]]))
-    assert surface("x³ + y²").minima == surface("x").minima == ()
+    assert surface("x⁴ + y⁶").minima == (pytest.approx((0, 0), abs=1e-6),)
+
+
+@pytest.mark.parametrize("text", ["x³ + y²", "x", "3", "(x + 2y)²", "(y − x²)(y − 2x²)", "x⁴ − y⁴"])
+def test_a_level_point_that_is_no_strict_minimum_is_not_marked(text):
+    assert surface(text).minima == ()
 
 
 def test_any_text_is_a_surface_or_a_mistake_with_a_place():

@@ -61,9 +61,9 @@ def test_a_batch_of_starts_and_rates_matches_single_paths(kind):
 @pytest.mark.parametrize("kind", ELEMENTWISE)
 @pytest.mark.parametrize("name", ["himmelblau", "logistic"])
 def test_the_traced_loop_does_what_the_rule_says(kind, name):
-    as_written = dataclasses.dataclass(type("AsWritten", (kind,), {}))
     course = Course(surface(name), 30, "linear", warmup=4, clip=20, noise=0.3)
-    steps = zip(*(gentle(k).walk(course, *START) for k in (kind, as_written)), strict=True)
+    optimizer = gentle(kind)
+    steps = zip(optimizer.walk(course, *START), optimizer.walk_by_rule(course, *START), strict=True)
     for ours, plain in steps:
         assert np.hstack(ours) == pytest.approx(np.hstack(plain), rel=1e-10)
 

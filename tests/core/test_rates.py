@@ -31,6 +31,13 @@ def test_every_new_run_stays_in_view_and_goes_downhill(name):
             assert np.hypot(x - x[0], y - y[0]).max() > 0.02 * (right - left), label
 
 
+@pytest.mark.parametrize("terms", [3, 10, 40])
+def test_the_short_trials_of_a_long_formula_give_rates_that_last(terms):
+    ripples = " + ".join(f"sin(x/{n} + y)/{n}" for n in range(1, terms + 1))
+    for label, path in paths(Landscape().on_surface(f"x² + 9y² + {ripples}")).items():
+        assert path.losses[-1] < path.losses[0] / 4, label
+
+
 def test_rosenbrocks_runs_all_get_round_the_bend():
     assert all(x > 0.3 and abs(y - x * x) < 0.05 for x, y in ends("rosenbrock"))
 
