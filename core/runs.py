@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
 from ravine.core.catalog import Chosen, Part
@@ -49,7 +50,7 @@ class Run(Section):
 
     def describe(self) -> str:
         """For a legend: the optimizer's settings that are in sight, and any other that was set."""
-        usual = type(self)().edit(optimizer=self.optimizer.name).values()
+        usual = _usual(type(self), self.optimizer.kind)
         in_sight = [key for key, value in self.optimizer.parameters.items() if not value.folded]
         return ", ".join(
             _describe(key, value)
@@ -60,6 +61,11 @@ class Run(Section):
 
 
 R = TypeVar("R", bound=Run)
+
+
+@lru_cache(maxsize=128)
+def _usual(run: type[Run], optimizer: type[Optimizer]) -> dict[str, Any]:
+    return run().edit(optimizer=optimizer()).values()
 
 
 def _describe(key: str, value: Any) -> str:

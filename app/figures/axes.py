@@ -40,7 +40,8 @@ class Scale:
             if self.log:
                 low = math.log(self.low)
                 return (np.log(np.maximum(values, 1e-320)) - low) / (math.log(self.high) - low)
-            return np.subtract(values, self.low) / (self.high - self.low)
+            share = np.subtract(values, self.low) / (self.high - self.low)
+        return np.minimum(np.maximum(share, -1e100), 1e100)  # far off, yet finite on the page
 
     def value(self, share: float) -> float:
         if self.log:
@@ -108,10 +109,10 @@ class Axes:
         return self.x.low, self.x.high, self.y.low, self.y.high
 
     def to_x(self, x: Any) -> Any:
-        return self.rect.left() + np.clip(self.x.share(x), -1e100, 1e100) * self.rect.width()
+        return self.rect.left() + self.x.share(x) * self.rect.width()
 
     def to_y(self, y: Any) -> Any:
-        return self.rect.bottom() - np.clip(self.y.share(y), -1e100, 1e100) * self.rect.height()
+        return self.rect.bottom() - self.y.share(y) * self.rect.height()
 
     def place(self, x: Any, y: Any) -> Array:
         """Data as points on the page, [..., 2]."""

@@ -21,9 +21,18 @@ def polygon(points: Array) -> QPolygonF:
 
 
 def line_array(segments: Array) -> Any:
-    lines: Any = sip.array(QLineF, len(segments))  # type: ignore[call-arg]
-    np.frombuffer(lines, np.float64).reshape(-1, 4)[:] = segments
-    return lines
+    return _qt_array(QLineF, segments)
+
+
+def point_array(points: Array) -> Any:
+    return _qt_array(QPointF, points)
+
+
+def _qt_array(kind: type, rows: Array) -> Any:
+    array: Any = sip.array(kind, len(rows))  # type: ignore[call-arg]
+    if len(rows):
+        np.frombuffer(array, np.float64).reshape(rows.shape)[:] = rows
+    return array
 
 
 def pixels_of(image: QImage) -> Array:
@@ -54,6 +63,23 @@ def thinned(points: Array, cell: float) -> Array:
     keep = np.ones(len(points), bool)
     keep[1:-1] = (cells[1:-1, 0] != cells[:-2, 0]) | (cells[1:-1, 1] != cells[:-2, 1])
     return points[keep]
+
+
+def simplified(points: Array, tolerance: float) -> Array:
+    """The same line to within `tolerance`, without the points that lie straight on the way."""
+    z = np.ascontiguousarray(points, np.float64).view(np.complex128)[:, 0]
+    with np.errstate(all="ignore"):
+        for _halving in range(4):
+            before, middle, after = z[:-2:2], z[1:-1:2], z[2::2]
+            chord = abs(after - before)
+            way = abs(middle - before) + abs(after - middle)
+            straight = way * way - chord * chord < tolerance * tolerance / 2  # within an ellipse
+            if np.count_nonzero(straight) < 8:
+                break
+            keep = np.ones(len(z), bool)
+            keep[1:-1:2] = ~straight
+            z = z[keep]
+    return z.view(np.float64).reshape(-1, 2)
 
 
 def clipped(segments: Array, box: QRectF) -> Array:

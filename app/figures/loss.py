@@ -1,5 +1,6 @@
 """Loss against step."""
 
+import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -47,17 +48,22 @@ class LossFigure(RaceFigure):
         behaved = [curve for curve, ended in zip(curves, stopped, strict=True) if not ended]
         low, high = min(float(c.min()) for c in curves), max(float(c.max()) for c in curves)
         if low >= 0 and first > 0:
-            floor = max(first * 10.0**-DECADES, 1e-300)
+            floor = 10.0 ** max(math.floor(math.log10(first)) - DECADES, -300)
             if low < floor:
-                self.y_label = f"loss (floor {format_number(floor, 1)})"
+                self.y_label = f"loss, floor {format_number(floor, 1)}"
             low = max(low, floor)
-            return Scale.around(low, max(min(high, first * 1e3), low), log=True)
+            high = min(max(min(high, first * 1e3), low), 1e300)
+            if high < 100 * low:
+                return Scale.around(low, high, log=True)
+            # Round ends hold still through a drag.
+            top = 10 ** (math.ceil(2 * math.log10(high) + 0.1) / 2)
+            return Scale(10.0 ** math.floor(math.log10(low) + 1e-9), top, log=True)
         if behaved:
             low = min(float(curve.min()) for curve in behaved)
         return Scale.around(low, min(high, first + 2 * max(first - low, abs(first), 1e-9)))
 
     def backdrop_key(self) -> Hashable:
-        return self
+        return self.axes.x, self.axes.y, self.y_label, self.body
 
     def settled(self, position: float) -> int:
         return 0

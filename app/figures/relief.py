@@ -40,7 +40,8 @@ class Relief:
         return x, bottom + (v / self.half[1] + 1) / 2 * (top - bottom)
 
     def holds(self, points: Array) -> Array:
-        return np.asarray((abs(points[..., :2]) <= np.add(self.half, 1e-9)).all(axis=-1))
+        u, v = abs(points[..., 0]), abs(points[..., 1])
+        return np.asarray((u <= self.half[0] + 1e-9) & (v <= self.half[1] + 1e-9))
 
     @cached_property
     def mesh(self) -> Array:
@@ -49,7 +50,7 @@ class Relief:
     @cached_property
     def heights(self) -> Array:
         """A finer lattice of w alone, for what hides what."""
-        return self._lattice(257)[..., 2].astype(np.float32)
+        return self._lattice(193)[..., 2].astype(np.float32)
 
     @cached_property
     def contours(self) -> Array:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTextOption
 
 from ravine.app.figures import geometry
-from ravine.app.figures.theme import LIGHT, NORMAL, Theme, font
+from ravine.app.figures.theme import LIGHT, NORMAL, Theme, font, text_width
 from ravine.core.elementwise import Array
 
 Colour = str | QColor
@@ -27,6 +28,8 @@ MARKERS = (
     (5, 0, 1),
     (4, 0, 0.4),
 )
+ROUND, SQUARE, FLAT = Qt.PenCapStyle.RoundCap, Qt.PenCapStyle.SquareCap, Qt.PenCapStyle.FlatCap
+NO_PEN = QPen(Qt.PenStyle.NoPen)
 FEW_POINTS = 80  # a longer line is drawn as separate segments, which is many times faster
 CROWDED, SOLID = 25_000, 150_000  # lengths past which a line turns thin, and then plain
 
@@ -85,10 +88,10 @@ class Sketch:
         """One line of plain text, centred on y and cut to `room`. Returns its width."""
         face, metrics = font(size, bold)
         text = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-        width = metrics.horizontalAdvance(text)
+        width = text_width(text, size, bold)
         if width > room + 0.01:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-            width = metrics.horizontalAdvance(text)
+            width = text_width(text, size, bold)
         left = -width * {"left": 0, "centre": 0.5, "right": 1}[align]
         self.painter.save()
         self.painter.translate(x, y)
@@ -165,12 +168,14 @@ class Sketch:
         """Join points (n, 2), however many or far away they are. A NaN leaves a gap."""
         if len(points) < 2:
             return
-        if len(points) > FEW_POINTS:
-            points = geometry.thinned(points, 1.5 / (self.scale or 3))
-        near = geometry.inside(points, self._box.adjusted(-2000, -2000, 2000, 2000)).all()
-        if near and (len(points) <= FEW_POINTS or dash or self.scale is None):
-            length = abs(np.diff(points, axis=0)).sum()
-            if length < (CROWDED / 5 if self.scale and not dash else SOLID):
+        many = len(points) > FEW_POINTS
+        if many:
+            pixel = 1 / (self.scale or 3)
+            points = geometry.simplified(geometry.thinned(points, pixel), 0.4 * pixel)
+        if not many or dash or self.scale is None:
+            near = geometry.inside(points, self._box.adjusted(-2000, -2000, 2000, 2000)).all()
+            longest = CROWDED / 5 if self.scale and not dash else SOLID
+            if near and abs(np.diff(points, axis=0)).sum() < longest:
                 self._use(None, colour, width, dash)
                 self.painter.drawPolyline(geometry.polygon(points))
                 return
@@ -183,17 +188,16 @@ class Sketch:
         box = self._box.adjusted(-5, -5, 5, 5)
         if not geometry.inside(segments.reshape(-1, 2), box).all():
             segments = geometry.clipped(segments, box)
-        if abs(segments[:, 2:] - segments[:, :2]).sum() > CROWDED:
+        length = _length(segments)
+        if length > CROWDED:
             segments = geometry.distinct(segments)
-        if not len(segments):
+            length = _length(segments)
+        if not length:
             return
-        length = float(abs(segments[:, 2:] - segments[:, :2]).sum())
         if length > CROWDED:  # a scribble: thin lines show more of it, and are far faster
             width, dash = min(width, 1 / max(self.scale or 2, 1)), ()
-        pen = _pen(colour, width, dash)
-        if self.scale:
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap if dash else Qt.PenCapStyle.SquareCap)
-        self.painter.setPen(pen)
+        cap = ROUND if not self.scale else FLAT if dash else SQUARE  # round ends are slow
+        self.painter.setPen(_pen(QColor(colour).rgba(), width, tuple(dash), cap))
         self.painter.setRenderHint(
             QPainter.RenderHint.Antialiasing, length < SOLID or not self.scale
         )
@@ -262,11 +266,18 @@ class Sketch:
         self, fill: Colour | None, stroke: Colour | None, width: float, dash: Sequence[float] = ()
     ) -> None:
         self.painter.setBrush(QBrush(QColor(fill)) if fill else QBrush())
-        self.painter.setPen(_pen(stroke, width, dash) if stroke else QPen(Qt.PenStyle.NoPen))
+        self.painter.setPen(
+            _pen(QColor(stroke).rgba(), width, tuple(dash), ROUND) if stroke else NO_PEN
+        )
 
 
-def _pen(colour: Colour, width: float, dash: Sequence[float]) -> QPen:
-    pen = QPen(QColor(colour), width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin)
+def _length(segments: Array) -> float:
+    return float(abs(segments[:, 2:] - segments[:, :2]).sum())
+
+
+@lru_cache(maxsize=512)
+def _pen(rgba: int, width: float, dash: tuple[float, ...], cap: Qt.PenCapStyle) -> QPen:
+    pen = QPen(QColor.fromRgba(rgba), width, cap=cap, join=Qt.PenJoinStyle.RoundJoin)
     if dash:
         pen.setDashPattern(dash)
     return pen

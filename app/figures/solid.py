@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QColor, QPen
+from PyQt6.QtGui import QBrush, QColor, QPen
 
 from ravine.app.figures.axes import Scale
 from ravine.app.figures.figure import Region
-from ravine.app.figures.geometry import polygon, up_to
+from ravine.app.figures.geometry import point_array, up_to
 from ravine.app.figures.race import RaceFigure, Track
 from ravine.app.figures.relief import HEIGHT, Camera, relief_of
 from ravine.app.figures.sketch import Sketch
@@ -132,14 +133,16 @@ class SolidFigure(RaceFigure):
         )
         lit = valley + (ridge - valley) * height
         colours = (lit + (shadow - lit) * 0.6 * (1 - light)).astype(np.int64) @ [1 << 16, 1 << 8, 1]
-        painter, corners = sketch.painter, polygon(camera.place(quads).reshape(-1, 2))
+        painter, corners = sketch.painter, point_array(camera.place(quads.reshape(-1, 3)))
         painter.setPen(Qt.PenStyle.NoPen)
         with sketch.jagged():
-            for index, colour in enumerate(map(QColor, colours.tolist())):
+            for first, brush in zip(
+                range(0, len(corners), 4), map(_brush, colours.tolist()), strict=True
+            ):
                 if sketch.scale is None:  # a reader's antialiasing would leave seams
-                    painter.setPen(QPen(colour, 0.7))
-                painter.setBrush(colour)
-                painter.drawConvexPolygon(corners.mid(4 * index, 4))
+                    painter.setPen(QPen(brush, 0.7))
+                painter.setBrush(brush)
+                painter.drawConvexPolygon(corners[first : first + 4])
 
     def _paint_floor(self, sketch: Sketch) -> None:
         """A grid below the model, with ticks along its two near edges."""
@@ -179,3 +182,8 @@ class SolidFigure(RaceFigure):
         degrees = self.body.width() * 0.35, self.body.height() * 0.3
         handle = (float(self.start[0]), float(self.start[1])) if movable else None
         return [Region("orbit", self.body, self.camera.data_at, "pan", degrees, handle)]
+
+
+@lru_cache(maxsize=20_000)
+def _brush(rgb: int) -> QBrush:
+    return QBrush(QColor(rgb))

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QPainterPath
 
 from ravine.app.figures.axes import Axes
-from ravine.app.figures.geometry import polygon
+from ravine.app.figures.geometry import polygon, simplified
 from ravine.app.figures.sketch import MARKERS, Sketch
 from ravine.app.figures.theme import SMALL, Theme, faded, mix
 from ravine.core.elementwise import Array
@@ -22,6 +22,7 @@ KEY_WIDTH = 62
 STAR = MARKERS[5]
 
 
+@lru_cache(maxsize=128)
 def shade(theme: Theme, band: float) -> QColor:
     top = 0.8 * min(band / BANDS, 1) + 0.2 * max(band - BANDS, 0) / BEYOND
     return mix(theme.valley, theme.ridge, top)
@@ -46,7 +47,8 @@ def paint_terrain(
         for band, (points, starts) in _bands(f, region, size, levels_for(f, bounds)).items():
             outline, placed = QPainterPath(), axes.place(*points.T)
             for first, last in pairwise(starts):
-                outline.addPolygon(polygon(placed[first:last]))
+                ring = placed[first:last]
+                outline.addPolygon(polygon(ring if sketch.scale else simplified(ring, 0.15)))
             outlines.append(outline)
             if filled:
                 with sketch.jagged():

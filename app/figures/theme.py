@@ -101,6 +101,7 @@ def font(size: int = NORMAL, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
     return _font(size, bold, threading.get_ident())  # Qt's fonts belong to one thread each
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: int = NORMAL, bold: bool = False) -> float:
     return font(size, bold)[1].horizontalAdvance(text)
 

@@ -4,7 +4,7 @@ from PyQt6.QtCore import QRectF, QSize, QSizeF
 
 from ravine.app.figures.axes import Scale
 from ravine.app.figures.figure import Raster, fit
-from ravine.app.figures.geometry import clipped, envelope, pixels_of
+from ravine.app.figures.geometry import clipped, envelope, pixels_of, simplified
 from ravine.app.figures.paths import PathsFigure
 from ravine.app.figures.relief import Camera, relief_of
 from ravine.app.figures.sketch import Look
@@ -64,3 +64,11 @@ def test_a_hill_hides_what_is_behind_it(azimuth):
     camera = Camera(relief, QRectF(0, 0, 800, 450), azimuth, 15, 1)
     x, y = np.outer(camera.away[:2], [-2, 0, 2])
     assert camera.sees(relief.lift(x, y, f(x, y))).tolist() == [True, True, False]
+
+
+def test_a_simplified_line_keeps_its_corners_and_its_turns_back():
+    x = np.concatenate([np.arange(101.0), np.arange(99.0, 39, -1), np.full(50, 40)])
+    y = np.concatenate([np.zeros(161), np.arange(1.0, 51)])
+    kept = simplified(np.column_stack([x, y]), 0.4).tolist()
+    assert len(kept) < 40
+    assert all(corner in kept for corner in ([0, 0], [100, 0], [40, 0], [40, 50]))

@@ -1,0 +1,164 @@
+"""The commands of the command line, and their arguments."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ravine.app.api import render
+from ravine.app.export.options import FORMATS, Options
+from ravine.core.errors import BadInput, under
+from ravine.core.files import check_target
+from ravine.core.initializers import INITIALIZERS
+from ravine.core.notation import parse_number
+from ravine.core.optimizers import OPTIMIZERS
+from ravine.core.parameters import Choice, Flag, Number, declared
+from ravine.core.progress import Report, silent
+from ravine.core.scene import TAB_OF
+from ravine.core.scene_file import lesson_heading, lessons, load_scene, save_scene
+from ravine.core.surfaces import SURFACES
+
+SCENE_HELP = "a scene file, a lesson's name, or a figure that Ravine exported"
+CATALOGS: dict[str, Any] = {
+    "optimizers": OPTIMIZERS,
+    "surfaces": SURFACES,
+    "initializers": INITIALIZERS,
+}
+COMMANDS = {
+    "export": "write a figure, a clip or its numbers; needs no display",
+    "tune": "tune every run's lr on an equal budget",
+    "list": "name the optimizers, surfaces, initializers or lessons",
+}
+
+
+def run(arguments: list[str]) -> None:
+    command, given = _parse(arguments)
+    if given.plugin:
+        from ravine.core.plugins import load_plugin
+
+        for file in given.plugin:
+            load_plugin(file)
+    {"": _open, "export": _export, "tune": _tune, "list": _list}[command](given)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message} (see `{self.prog} --help`)")
+
+
+def _parse(arguments: list[str]) -> tuple[str, argparse.Namespace]:
+    shared = _Parser(prog="ravine", add_help=False, allow_abbrev=False)
+    shared.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a Python file whose optimizers to add",
+    )
+    # The window takes no command word, which argparse's subcommands cannot express.
+    command = next(
+        (word for word in shared.parse_known_args(arguments)[1][:1] if word in COMMANDS), ""
+    )
+    others = "\n".join(f"  ravine {name:<8}{help}" for name, help in COMMANDS.items())
+    parser = _Parser(
+        prog=f"ravine {command}".strip(),
+        description=COMMANDS.get(command, "See why neural networks train, or don't."),
+        epilog=None if command else f"without a window:\n{others}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        parents=[shared],
+    )
+    if command == "list":
+        parser.add_argument("what", type=str.lower, choices=[*CATALOGS, "lessons"])
+    else:
+        parser.add_argument("scene", nargs="?", metavar="SCENE", help=SCENE_HELP)
+    if command in ("export", "tune"):
+        kinds = " ".join(FORMATS) if command == "export" else ".toml"
+        parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help=kinds)
+    if command == "export":
+        parser.add_argument("--view", help=", ".join(TAB_OF))
+        parser.add_argument("--title", help="stands above the figure")
+        for key, parameter in declared(Options).items():
+            choices = f" ({', '.join(parameter.options)})" if isinstance(parameter, Choice) else ""
+            action = "store_true" if isinstance(parameter, Flag) else "store"
+            parser.add_argument(f"--{key}", action=action, help=parameter.help + choices)
+    if not command:
+        parser.add_argument("--version", action="store_true", help="print the version")
+    if command:
+        arguments.remove(command)
+    return command, parser.parse_args(arguments)
+
+
+def _open(given: argparse.Namespace) -> None:
+    if given.version:
+        from importlib.metadata import version
+
+        print(f"ravine {version('ravine')}")
+        return
+    scene = load_scene(given.scene)
+    from ravine.app.window.launch import run_window
+
+    run_window(scene, given.scene, given.plugin)
+
+
+def _export(given: argparse.Namespace) -> None:
+    options = {}
+    for key, parameter in declared(Options).items():
+        if (value := getattr(given, key)) is not None:
+            with under(key):
+                options[key] = parse_number(value) if isinstance(parameter, Number) else value
+    scene = load_scene(given.scene)
+    scene = scene if given.title is None else scene.edit(title=given.title)
+    with _progress() as report:
+        render(scene, given.output, view=given.view, report=report, **options)
+
+
+def _tune(given: argparse.Namespace) -> None:
+    from ravine.core.runs import labels
+    from ravine.core.tuning import tune
+
+    if given.output.suffix.lower() != ".toml":
+        raise BadInput(f"{given.output}: tune writes a scene, so the name must end in .toml")
+    check_target(given.output)
+    with _progress() as report:
+        scene = tune(load_scene(given.scene), report)
+    save_scene(scene, given.output)
+    for label, run in zip(labels(scene.landscape.runs), scene.landscape.runs, strict=True):
+        _say(f"{label}: {run.describe()}")
+
+
+def _list(given: argparse.Namespace) -> None:
+    if given.what == "lessons":
+        entries = {name: lesson_heading(file) for name, file in lessons().items()}
+    else:
+        entries = {}
+        for kind in CATALOGS[given.what]:
+            settings = ", ".join(f"{key}={getattr(kind, key)}" for key in declared(kind))
+            entries[kind.name] = f"{kind.summary()} ({settings})" if settings else kind.summary()
+    width = max(map(len, entries), default=0)
+    for name, text in entries.items():
+        _say(f"{name:<{width}}  {text}")
+
+
+def _say(line: str) -> None:
+    encoding = sys.stdout.encoding  # a Windows pipe has no minus sign
+    print(line.replace("−", "-").encode(encoding, "replace").decode(encoding), flush=True)
+
+
+@contextmanager
+def _progress() -> Iterator[Report]:
+    """A bar on a terminal. Being killed politely is like Ctrl-C, so drafts are cleared away."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if not sys.stderr.isatty():
+            yield silent
+            return
+        from tqdm import tqdm
+
+        with tqdm(total=1000, delay=0.5, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+            yield lambda done, partial=None: bar.update(int(1000 * done) - bar.n)
+    finally:
+        signal.signal(signal.SIGTERM, before)
