@@ -11,6 +11,8 @@ from typing import IO, Any, NoReturn
 
 import cloudpickle
 
+from ravine.core import compiled
+
 
 def send(pipe: IO[bytes], packet: object) -> None:
     """Packets hold pickled bytes, so a content that cannot be loaded leaves the pipe in step."""
@@ -24,6 +26,7 @@ def serve(folder: str) -> None:
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
+    compiled.PATIENCE *= 30  # no core is spare here, so compiling must repay its own seconds
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def orphaned() -> NoReturn:

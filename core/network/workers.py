@@ -11,6 +11,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -98,7 +99,7 @@ class Workers(Executor):
         with self._lock:
             self._ended = True
             for process in self._processes:
-                process.kill()
+                _kill(process)
         self.shutdown(cancel_futures=True)
         return False
 
@@ -139,7 +140,7 @@ class Workers(Executor):
                 if task.listen:
                     task.listen(pickle.loads(reply[1]))
         except (EOFError, OSError, pickle.UnpicklingError):
-            process.kill()
+            _kill(process)
             status = process.wait()
             raise WorkerDied(f"its worker process ended unexpectedly (status {status})") from None
         if reply[0] == "error":
@@ -173,7 +174,7 @@ class Workers(Executor):
         with self._lock:
             self._processes.discard(process)
         with contextlib.suppress(OSError), process:  # closing a broken pipe raises
-            process.kill()
+            _kill(process)
         process.wait()
 
     def _file_of(self, array: Any) -> Path:
@@ -183,6 +184,14 @@ class Workers(Executor):
                 np.save(path, array, allow_pickle=False)
                 self._files[id(array)] = array, path
             return self._files[id(array)][1]
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """With whatever it has started, where processes come in groups."""
+    if sys.platform != "win32" and process.returncode is None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # it has just ended
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
 
 
 def _mapped(path: Path) -> Any:
