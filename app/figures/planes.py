@@ -49,10 +49,12 @@ class _Bare(RaceFigure):
 class _Flat(_Bare, PathsFigure):
     def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
         """The plot shrinks to the part of the plane that was measured."""
-        ((axes, racers),), bounds = super().lay_out_plots(), self.result.landscape.bounds
+        ((axes, racers),), surface = super().lay_out_plots(), self.result.surface
+        assert isinstance(surface, SampledSurface)
+        bounds = surface.grid.bounds
         (left, right), (bottom, top) = axes.to_x(bounds[:2]), axes.to_y(bounds[2:])
-        rect = QRectF(left, axes.rect.top(), right - left, bottom - top)
-        return [(Axes.equal(rect, bounds), racers)]
+        rect = QRectF(left, top, right - left, bottom - top).intersected(axes.rect)
+        return [(Axes.equal(rect, surface.bounds), racers)]
 
 
 class _Solid(_Bare, SolidFigure):
@@ -95,7 +97,7 @@ class PlanesFigure(Figure[Planes]):
         start, steps = tuple(found.points[0].tolist()), len(found.steps) - 1
         camera = {key: getattr(plane, key) for key in CAMERA}
         race = Race(
-            Landscape(start=start, steps=steps, bounds=found.grid.bounds, runs=(), **camera),
+            Landscape(start=start, steps=steps, bounds=found.grid.focus, runs=(), **camera),
             SampledSurface(found.grid),
             (Racer(label, "", entry.colour, path),),
             axis_names=AXIS_NAMES[plane.directions],
@@ -150,13 +152,16 @@ class PlanesFigure(Figure[Planes]):
         paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
 
     def _paint_heading(self, sketch: Sketch, panel: Panel) -> None:
-        figure, rect = panel.figure, panel.rect
-        left = figure.plots[0][0].rect.left() if isinstance(figure, _Flat) else rect.left() + 12
+        rect = panel.rect
+        left, y = rect.left() + 12, rect.top() + 7
+        if isinstance(panel.figure, _Flat):
+            plot = panel.figure.plots[0][0].rect
+            left, y = plot.left(), plot.top() - 14
         note = _note(panel.chart) if panel.chart else ""
         wanted = text_width(f"{panel.entry.label} {note} {panel.entry.trouble}", SMALL) + 55
         left = max(min(left, rect.right() - wanted), rect.left())
         kept = min(text_width(note, SMALL) + 1, 0.65 * (rect.right() - left))
-        entry, room, y = panel.entry, rect.right() - left, rect.top() + 7
+        entry, room = panel.entry, rect.right() - left
         if entry.trouble:  # it takes the place of an entry's settings
             entry.paint(sketch, left, y, room - kept - 6, lines=1)
             x = min(left + wanted - 8, rect.right())
@@ -172,7 +177,7 @@ class PlanesFigure(Figure[Planes]):
 
 def _note(found: Chart) -> str:
     if found.pending == "training":
-        return f"still training: its path to step {found.steps[-1]:,}"
+        return f"a preview, of its path to step {found.steps[-1]:,}"
     if math.isnan(found.share):
         return "its weights never moved"
     percent = 100 * found.share

@@ -17,6 +17,7 @@ from ravine.core.network.findings import Findings, leaders
 from ravine.core.network.search_settings import SCORE, VARIED, Round
 from ravine.core.network.trials import Trial
 from ravine.core.notation import format_number
+from ravine.core.surface_base import Point
 
 KEY_WIDTH = 62
 CROWD = 400  # more trials than this get small, plain dots
@@ -91,9 +92,10 @@ class TrialScatter:
             sketch.box(box, faded(theme.accent, 0.07) if latest else None, colour)
             if latest:
                 name = f"round {number}" + ", not run yet" * (not waiting and not findings.ran)
-                x = min(box.left() + 3, self.axes.rect.right() - text_width(name, SMALL) - 4)
-                y = max(box.top() - 8, self.axes.rect.top() + 8)
-                sketch.text(x, y, name, colour, size=SMALL, backed=True)
+                half = text_width(name, SMALL, True) / 2 + 4
+                levels = box.top() - 9, box.bottom() + 9, box.top() + 10, box.bottom() - 10
+                places = [(x, y) for y in levels for x in (box.left() + half, box.right() - half)]
+                self._paint_label(sketch, name, colour, places)
 
     def _box(self, each: Round) -> QRectF:
         ranges = dict(each.ranges) | {SCORE: (self.axes.y.low, self.axes.y.high)}
@@ -128,9 +130,21 @@ class TrialScatter:
             x, y = self.points[landed.index(chosen)].tolist()
             sketch.marker(x, y, self._radius + 4, None, theme.ink)
             name = f"trial {chosen.number}"
-            gap, width = self._radius + 10, text_width(name, SMALL, True)
-            x = x + gap if x + gap + width < plot.right() else x - gap - width
-            sketch.text(x, y, name, size=SMALL, bold=True, backed=True)
+            gap, half = self._radius + 10, text_width(name, SMALL, True) / 2
+            ways = (gap + half, 0), (-gap - half, 0), (0, -gap - 3), (0, gap + 3)
+            self._paint_label(sketch, name, theme.ink, [(x + dx, y + dy) for dx, dy in ways])
+
+    def _paint_label(self, sketch: Sketch, text: str, colour: str, places: list[Point]) -> None:
+        """At whichever of `places` hides the fewest trials, and is within the plot."""
+        half = text_width(text, SMALL, True) / 2
+
+        def cost(place: Point) -> float:
+            fits = self.axes.rect.adjusted(half + 2, 7, -half - 2, -7).contains(*place)
+            hidden = (abs(self.points - place) < (half + 6, 11)).all(axis=1).sum()
+            return float(hidden) if fits else math.inf
+
+        x, y = min(places, key=cost)
+        sketch.text(x, y, text, colour, size=SMALL, bold=True, align="centre", backed=True)
 
 
 def _paint_cross(sketch: Sketch, x: float, y: float, radius: float) -> None:

@@ -22,7 +22,7 @@ from ravine.core.scene import Scene
 from ravine.core.surface_base import Point
 
 PLACE = ("search",)
-ASIDE_WIDTH = 344
+ASIDE_WIDTH = 352
 HINT = "Drag a box to set the next round's ranges · click a trial to choose it"
 
 
@@ -228,9 +228,8 @@ class SearchPage(Page):
 def _warning(findings: Findings, busy: bool) -> str:
     if lost := findings.lost:
         others = f" (and {len(lost) - 1} more)" * (len(lost) > 1)
-        return (
-            f"Trial {lost[0].number}{others} was {lost[0].outcome.ending[:120]}. Run tries again."
-        )
+        cause = lost[0].outcome.ending[:120].rstrip(".")
+        return f"Trial {lost[0].number}{others} was {cause}. Run tries it again."
     return "" if busy or not findings.ran else findings.warning
 
 

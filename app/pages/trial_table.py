@@ -17,7 +17,7 @@ from ravine.core.network.search_settings import VARIED
 from ravine.core.network.trials import Trial
 from ravine.core.notation import format_number
 
-ROW, COLUMN = 22, 66
+ROW = 22
 VALIDATION = "validation"
 Role, Order = Qt.ItemDataRole, Qt.SortOrder
 
@@ -27,12 +27,15 @@ class Column:
     title: str
     text: Callable[[Trial], str]
     rank: Callable[[Trial], Any]  # what it sorts by
+    width: int = 50
 
 
 def _columns(findings: Findings) -> list[Column]:
     def setting(key: str) -> Column:
         title = VARIED[key].label
-        return Column(title, lambda t: format_number(t.settings[key]), lambda t: t.settings[key])
+        return Column(
+            title, lambda t: format_number(t.settings[key]), lambda t: t.settings[key], 70
+        )
 
     def fit(trial: Trial) -> float:
         return -math.inf if math.isnan(trial.outcome.train_score) else trial.outcome.train_score
@@ -105,7 +108,7 @@ class TrialTable(QTableView):
         self.header = header
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.setDefaultSectionSize(COLUMN)
+        header.setDefaultSectionSize(50)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
@@ -124,8 +127,7 @@ class TrialTable(QTableView):
         self.rows.show(columns, trials)
         if findings:
             for index, column in enumerate(columns):
-                needed = self.header.sectionSizeHint(index) if index < 2 else COLUMN
-                self.setColumnWidth(index, max(needed, 7 * len(column.title) + 14))
+                self.setColumnWidth(index, max(column.width, 7 * len(column.title) + 14))
             if chosen := findings.chosen:
                 row = trials.index(chosen)
                 self.selectRow(row)

@@ -21,8 +21,8 @@ from ravine.core.surface_base import Bounds
 MOST_STRIDES = 100  # a path is kept at this many steps after the first, however long it is
 MOST_WEIGHTS = 4_000_000
 KEPT_VALUES = 64_000_000  # snapshots × weights; a large network gets fewer snapshots
-SIDES = (7, 13, 25, 49)  # each grid holds the points of the one before
-AFFORDABLE = 3e11  # multiplications, for the last of those grids
+SIDES = (9, 17, 33, 65)  # each grid holds the points of the one before
+AFFORDABLE = 5e10  # multiplications, for the last of those grids
 FARTHEST = 1e10  # weights longer than this have no place on a plot
 ASPECT = 1.6  # of the plane around a path
 DIRECTIONS = 3  # the purpose of their random stream
@@ -135,7 +135,8 @@ class _Walk:
         else:
             directions = random_directions(self.network, path[-1], rng)
         cast = shadow(path, directions)
-        bounds = _around(cast.points) if kind == "path" else _square_around(cast.points)
+        focus = _around(cast.points) if kind == "path" else _square_around(cast.points)
+        bounds = _for_any_plot(focus)
         loss_at = plane_loss(self._dataset, self._training, np.vstack([path[-1], directions]))
         steps, losses = np.array(self._steps), np.array(self._losses)
         coarser = np.empty((0, 0))
@@ -146,7 +147,7 @@ class _Walk:
                     known = len(coarser) and not (row % 2 or column % 2)
                     values[row, column] = coarser[row // 2, column // 2] if known else loss_at(x, y)
             coarser = values
-            yield Chart(steps, cast.points, losses, cast.share, Grid(bounds, values))
+            yield Chart(steps, cast.points, losses, cast.share, Grid(bounds, values, focus))
 
 
 def plane_loss(
@@ -193,9 +194,16 @@ def _around(points: Array) -> Bounds:
         np.minimum(low - 0.12 * span, -0.3 * span),
         np.maximum(high + 0.12 * span, 0.3 * span),
     )
-    height = max(high[1] - low[1], (high[0] - low[0]) / ASPECT, 1e-12)
+    height = float(max(high[1] - low[1], (high[0] - low[0]) / ASPECT, 1e-12))
     x, y = ((low + high) / 2).tolist()
     return x - ASPECT * height / 2, x + ASPECT * height / 2, y - height / 2, y + height / 2
+
+
+def _for_any_plot(focus: Bounds) -> Bounds:
+    """Enough of the plane around `focus` to fill any plot from a square to twice as wide."""
+    left, right, bottom, top = focus
+    x, y = (left + right) / 2, (bottom + top) / 2
+    return x - (top - bottom), x + (top - bottom), y - (right - left) / 2, y + (right - left) / 2
 
 
 def _square_around(points: Array) -> Bounds:

@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from ravine.core.blas import one_blas_thread
 from ravine.core.network.workers import Workers
 from ravine.core.progress import Cache
 
@@ -59,7 +60,8 @@ def dispatch(
             future.set_exception(error)
         pending[future] = item, parcels
 
-    with _on_dask_workers(executor, token, work) as delivered:
+    # Threads share one BLAS limit, and the first of them to finish would lift it for the rest.
+    with one_blas_thread(), _on_dask_workers(executor, token, work) as delivered:
         try:
             for item in items:
                 submit(item, with_work=not delivered and not parcels)

@@ -57,16 +57,16 @@ class Findings:
         scored = leaders(latest, len(latest))
         if len(scored) < ENOUGH:
             return {}
-        best = scored[: LEADERS if len(scored) >= 40 else 3]
-        outer = max(len(best) + 1, round(EDGE * len(latest)))
+        outer = math.ceil(EDGE * len(latest)) + 1
         found = {}
         for key, span in self._last_ranges.items():
             values, limits = sorted(t.settings[key] for t in latest), VARIED[key]
             for side, zone in enumerate((values[:outer], values[-outer:])):
-                inside = sum(zone[0] <= trial.settings[key] <= zone[-1] for trial in best)
+                inside = [zone[0] <= t.settings[key] <= zone[-1] for t in scored[:LEADERS]]
+                votes = sum(inside) + inside[0]  # the best has two
                 can_grow = span[side] != (limits.low, limits.high)[side]
                 narrow = values[len(values) // 2] not in zone  # a count can repeat
-                if inside >= 0.8 * len(best) and can_grow and narrow:
+                if votes >= LEADERS - 1 and can_grow and narrow:
                     found[key] = side
         return found
 

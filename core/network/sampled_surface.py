@@ -17,6 +17,7 @@ FLOOR = 1e-6  # added before taking logs, since a loss can be 0
 class Grid:
     bounds: Bounds
     losses: Array  # [y index, x index], from edge to edge
+    focus: Bounds  # the part that is always in view
 
     @cached_property
     def fine(self) -> Array:
@@ -52,11 +53,11 @@ class SampledSurface(Surface, name="network"):
 
     @property
     def bounds(self) -> Bounds:  # type: ignore[override]
-        return self.grid.bounds
+        return self.grid.focus
 
     def __call__(self, x: Any, y: Any) -> Any:
-        fine = self.grid.fine
-        (column, u), (row, v) = _locate(x, *self.bounds[:2]), _locate(y, *self.bounds[2:])
+        fine, bounds = self.grid.fine, self.grid.bounds
+        (column, u), (row, v) = _locate(x, *bounds[:2]), _locate(y, *bounds[2:])
         lower = fine[row, column] * (1 - u) + fine[row, column + 1] * u
         upper = fine[row + 1, column] * (1 - u) + fine[row + 1, column + 1] * u
         return lower * (1 - v) + upper * v
