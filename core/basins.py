@@ -34,8 +34,8 @@ class Arrivals:
 
     def shares(self) -> dict[int, float]:
         """The share of the starts that has each value of `basin`."""
-        outcomes, counts = np.unique(self.basin, return_counts=True)
-        return dict(zip(outcomes.tolist(), (counts / self.basin.size).tolist(), strict=True))
+        shares = np.bincount(self.basin.ravel() - DIVERGED) / self.basin.size
+        return {index: share for index, share in enumerate(shares.tolist(), DIVERGED) if share}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,11 +97,12 @@ def map_basins(
     ends, loss = np.empty((2, count)), np.empty(count)
     basin, steps = np.empty(count, int), np.full(count, -1)
     minima, walks, done = list(usual_minima(f)) if judged else [], 0, 0
+    index_of: dict[complex, int] = {}  # of the minima that are found on the way, by their bin
     for piece in sweep(course, optimizer, starts, {}, report, trails=judged):
         cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.cells)
         ends[:, cells], loss[cells] = piece.ends, piece.loss
         if judged:
-            basin[cells] = found = _basins(f, piece.ends, minima)
+            basin[cells] = found = _basins(f, piece.ends, minima, index_of)
             if (found >= 0).any():
                 goals = np.array(minima)[np.maximum(found, 0)].T
                 taken = piece.arrival_steps(
@@ -137,7 +138,7 @@ def _near(f: Surface) -> float:
     return NEAR * math.hypot(right - left, top - bottom)
 
 
-def _basins(f: Surface, ends: Array, minima: list[Point]) -> Array:
+def _basins(f: Surface, ends: Array, minima: list[Point], index_of: dict[complex, int]) -> Array:
     """The minimum that each end is near, as a single path judges it. New ones join `minima`."""
     x, y = ends
     near = _near(f)
@@ -154,16 +155,13 @@ def _basins(f: Surface, ends: Array, minima: list[Point]) -> Array:
     arrived = np.hypot(*(local - ends[:, rest])) <= near
     rest, local = rest[arrived], local[:, arrived]
     # The odd offset keeps minima at round coordinates off the edges of the bins.
-    grain = near / 100
-    index_of = {tuple(np.floor(np.divide(m, grain) + 0.382)): i for i, m in enumerate(minima)}
-    bins, first, members = np.unique(
-        np.floor(local / grain + 0.382), axis=1, return_index=True, return_inverse=True
-    )
+    column, row = np.floor(local / (near / 100) + 0.382)
+    bins, first, members = np.unique(column + 1j * row, return_index=True, return_inverse=True)
     indices = []
-    for key, point in zip(map(tuple, bins.T), local[:, first].T.tolist(), strict=True):
+    for key, (a, b) in zip(bins.tolist(), local[:, first].T.tolist(), strict=True):
         if key not in index_of:
             index_of[key] = len(minima)
-            minima.append((point[0], point[1]))
+            minima.append((a, b))
         indices.append(index_of[key])
     basin[rest] = np.array(indices, int)[members]
     return basin

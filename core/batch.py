@@ -92,12 +92,43 @@ def final_losses(
     settings: Mapping[str, Array],
     report: Report = silent,
 ) -> tuple[Array, int]:
-    """Each run's last loss, inf where it diverged; and how many walks that took."""
-    losses, walks = np.empty(starts.shape[1]), 0
-    for piece in sweep(course, optimizer, starts, settings, report):
-        losses[piece.cells] = piece.loss
+    """Each run's last loss, and how many walks that took.
+
+    It is inf where the run diverged, and NaN where a plug-in refuses the setting.
+    """
+    losses, walks = np.full(starts.shape[1], np.nan), 0
+    accepted = np.ones(len(losses), bool)
+    for key, values in () if is_built_in(type(optimizer)) else settings.items():
+        refused = [v for v in np.unique(values).tolist() if not _accepts(optimizer, key, v)]
+        accepted &= ~np.isin(values, refused)
+    cells = np.flatnonzero(accepted)
+    settings = {key: values[cells] for key, values in settings.items()}
+    for piece in sweep(course, optimizer, starts[:, cells], settings, report):
+        losses[cells[piece.cells]] = piece.loss
         walks += piece.walks
     return losses, walks
+
+
+def _accepts(optimizer: Optimizer, key: str, value: float) -> bool:
+    try:
+        _rebuilt(optimizer, {key: value})
+    except (BadInput, ArithmeticError):
+        return False
+    return True
+
+
+def varied(optimizer: Optimizer, settings: Mapping[str, Any]) -> Optimizer:
+    """A copy with other settings, which may be arrays and go unchecked."""
+    other = copy.copy(optimizer)
+    vars(other).update(settings)
+    return other
+
+
+def _rebuilt(optimizer: Optimizer, settings: Mapping[str, float]) -> Optimizer:
+    """Checked again, and with whatever the class works out from its settings."""
+    other = varied(optimizer, settings)
+    other.__post_init__()
+    return other
 
 
 def sweep(
@@ -129,7 +160,9 @@ class _Sweep:
 
     def pieces(self) -> Iterator[Piece]:
         count = self.starts.shape[1]
-        if sprint := Sprint.when_ready(self.course, self._with(self.settings), self.starts):
+        if sprint := Sprint.when_ready(
+            self.course, varied(self.optimizer, self.settings), self.starts
+        ):
             ends = sprint.ends(self.report)
             loss = np.where(np.isfinite(ends[0]), self.course.surface(*ends), np.inf)
             yield Piece(np.arange(count), ends, loss, sprint, 1)
@@ -165,16 +198,10 @@ class _Sweep:
     def _trusted(self) -> bool:
         return is_built_in(type(self.optimizer))
 
-    def _with(self, settings: Mapping[str, Any]) -> Optimizer:
-        optimizer = copy.copy(self.optimizer)
-        vars(optimizer).update(settings)
-        return optimizer
-
     def _single(self, cell: int) -> Optimizer:
-        """Built anew, since a class may work out other attributes from its settings."""
-        optimizer = self._with({key: values[cell].item() for key, values in self.settings.items()})
-        optimizer.__post_init__()
-        return optimizer
+        return _rebuilt(
+            self.optimizer, {key: values[cell].item() for key, values in self.settings.items()}
+        )
 
     def _report(self, more: float) -> None:
         self.report((self.done + more) / self.starts.shape[1])
@@ -192,7 +219,9 @@ class _Sweep:
         course, f = self.course, self.course.surface
         x, y = self.starts[:, cells]
         settings = {key: values[cells] for key, values in self.settings.items()}
-        optimizer = self._with(settings | {key: settings[key][0].item() for key in shared})
+        optimizer = varied(
+            self.optimizer, settings | {key: settings[key][0].item() for key in shared}
+        )
         walk: Iterator[Any]
         if not self._trusted:
             walk = self._witnessed(optimizer.walk(course, x, y), cells)

@@ -31,10 +31,10 @@ from ravine.core.stability import (
 
 FIRST_CELL_STEPS = 100_000  # few enough for the first map to show within a frame
 MOST_CELL_STEPS = 6e8  # a long run gets a coarser map, so that none takes more than seconds
-MOST_WALK_STEPS = 4e6  # the same for a plug-in whose runs go one at a time
+MOST_WALK_STEPS = 7e5  # the same for a plug-in whose runs go one at a time
 
 M = TypeVar("M", BasinMap, StabilityMap)
-_maps = Cache[Any](8)
+_maps = Cache[Any](4)
 
 
 @dataclass(frozen=True)
@@ -224,12 +224,13 @@ def _sharpen(
     total = sum(size**2 for size in sizes)
 
     def levels() -> M:
-        done = 0.0
+        done, walks = 0.0, 0
         for size in sizes:
             part = size**2 / total
             found = compute(size, _within(show, done, part))
             done += part
-            next_cost = 4 * found.walks * steps * getattr(optimizer.kind, "step_cost", 1)
+            growth, walks = found.walks / walks if walks else 4, found.walks
+            next_cost = growth * walks * steps * getattr(optimizer.kind, "step_cost", 1)
             if size == sizes[-1] or (not built_in and next_cost > MOST_WALK_STEPS):
                 break
             show(done, found)

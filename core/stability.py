@@ -1,6 +1,5 @@
 """The final loss over a grid of an optimizer's settings."""
 
-import copy
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ravine.core.batch import check_work, final_losses
+from ravine.core.batch import check_work, final_losses, varied
 from ravine.core.catalog import Chosen
 from ravine.core.course import Course
 from ravine.core.descent import START
@@ -26,7 +25,7 @@ from ravine.core.surface_base import Point, Surface
 @dataclass(frozen=True, eq=False)
 class StabilityMap:
     axes: dict[str, Array]  # each setting's values
-    loss: Array  # one axis for each setting; inf where the run diverged
+    loss: Array  # one axis for each setting; inf where it diverged, NaN where a plug-in refuses
     walks: int
 
 
@@ -87,7 +86,5 @@ def critical_lr(course: Course, optimizer: Optimizer, **settings: Array) -> Arra
     in_batches = isinstance(f, ModelSurface) and f.batch_size < SAMPLES
     if f.curvature is None or course.schedule != "constant" or course.clip or in_batches:
         return None
-    varied = copy.copy(optimizer)
-    vars(varied).update(settings)
-    limit = varied.stable_below(f.curvature)
+    limit = varied(optimizer, settings).stable_below(f.curvature)
     return None if limit is None else np.asarray(limit, float)

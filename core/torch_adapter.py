@@ -75,6 +75,9 @@ def torch_kind(original: type, name: str, file: str, fixed: Mapping[str, Any]) -
     kind = make_kind(name, (TorchAdapter,), original, settings, file=file, fixed=dict(fixed))
     kind.recipe = torch_kind, (original, name, file, fixed)
     kind.form = next((form for form in FORMS if _accepts(kind, form)), Form())
+    closure = inspect.signature(original.step).parameters.get("closure")  # type: ignore[attr-defined]
+    if closure and closure.default is closure.empty:
+        kind.step_cost = 60  # it insists on a closure, and so makes many evaluations
     kind.trains_networks = not kind.form.curved
     return kind
 
@@ -145,7 +148,7 @@ class TorchAdapter(Foreign):
             running = _Running(self, [point], lr, course.seed)
             for _, factor, gradient in course.stages(arrays=True):
                 before = axes.copy()
-                first = evaluate(gradient)
+                first: Evaluation = evaluate(gradient)
                 if self.form.curved:
                     a, b, d = course.surface.hessian(*axes)
                     running.hessian = np.array([[a, b], [b, d]])

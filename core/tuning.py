@@ -5,11 +5,11 @@ A grid covers twelve decades of lr. Finer and finer patches then go around the b
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ravine.core.batch import check_work, final_losses, waiting
+from ravine.core.batch import check_work, final_losses, is_built_in, waiting
 from ravine.core.course import Course
 from ravine.core.descent import follow
 from ravine.core.elementwise import Array
@@ -36,8 +36,12 @@ class Budget:
 
     @classmethod
     def of(cls, scene: Scene) -> "Budget":
-        starts = tuning_starts(scene.landscape, scene.maps.tune_starts)
-        return cls(100 if scene.maps.tune_momentum else 25, starts)
+        """If one plug-in must take its trials one at a time, every run gets fewer."""
+        landscape = scene.landscape
+        slow = any(_goes_alone(landscape, run) for run in landscape.runs)
+        side = 6 if slow else 10
+        patch = side**2 if scene.maps.tune_momentum else 6 if slow else 25
+        return cls(patch, tuning_starts(landscape, scene.maps.tune_starts))
 
     @property
     def trials(self) -> int:
@@ -87,6 +91,15 @@ def tuning_starts(landscape: Landscape, count: int) -> Array:
         points = np.array([left + u * (right - left), bottom + v * (top - bottom)])
         found.append(points[:, np.isfinite(f(*points))])
     return np.hstack(found)[:, :count]
+
+
+def _goes_alone(landscape: Landscape, run: Run) -> bool:
+    if is_built_in(run.optimizer.kind) or "lr" not in numeric_settings(run.optimizer):
+        return False
+    course = replace(landscape.course(run), steps=min(landscape.steps, 5))
+    rates = {"lr": np.geomspace(1e-4, 1e-2, 8)}
+    starts = np.tile(np.reshape(landscape.start, (2, 1)), 8)
+    return final_losses(course, run.optimizer.build(), starts, rates)[1] >= 8
 
 
 def _best_settings(

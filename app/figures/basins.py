@@ -21,6 +21,7 @@ from ravine.core.notation import format_number
 from ravine.core.race import Racer
 
 KEY_WIDTH = 168
+SHADES = 64
 HUES = ("#3d8fe0", "#f2b01e", "#2fb58a", "#e0659c", "#8f6fe0", "#e8703a", "#35c0d8", "#9cc23c")
 OTHER_HUES = ("#a68a64", "#c9b08a", "#8a7a66")  # for the minima that the key has no room to name
 STRENGTHS = {
@@ -60,6 +61,7 @@ class BasinsFigure(PathsFigure):
         found, bounds = race.map.arrivals, race.landscape.bounds
         named = _named_minima(found, len(usual_minima(race.surface)))
         arrived = found.steps[found.basin >= 0]
+        arrived = arrived[:: 1 + len(arrived) // 70_000]
         span = np.percentile(arrived, [1, 99]).round() if arrived.size else None
         corner, opposite = axes.place(*bounds[::2]), axes.place(*bounds[1::2])
         area = QRectF(corner[0], opposite[1], opposite[0] - corner[0], corner[1] - opposite[1])
@@ -115,14 +117,16 @@ def _named_minima(found: Arrivals, usual: int) -> dict[int, str]:
 
 
 def _colours(found: Arrivals, named: dict[int, str], span: Array | None, theme: Theme) -> Array:
-    hues = np.array([rgba(hue) for hue in OTHER_HUES])[np.arange(len(found.minima) + 1) % 3]
-    for index, hue in named.items():
-        hues[index] = rgba(hue)
+    """From a table with a row for each hue, and then one each for diverged and unfinished."""
+    hues = np.array([rgba(hue) for hue in (*OTHER_HUES, *named.values())])
+    table = np.zeros((len(hues) + 2, SHADES, 4), np.uint8)
+    table[:-2] = _shaded(hues[:, None], np.linspace(0, 1, SHADES), theme)
+    table[UNFINISHED] = rgba(neutral(theme))
+    rows = np.append(np.arange(len(found.minima)) % len(OTHER_HUES), [DIVERGED, UNFINISHED])
+    rows[list(named)] = np.arange(len(OTHER_HUES), len(hues))
     low, high = (0, 1) if span is None else span
-    slowness = np.clip((found.steps - low) / max(high - low, 1), 0, 1)
-    colours = _shaded(hues[np.maximum(found.basin, 0)], slowness, theme)
-    colours[found.basin == UNFINISHED] = rgba(neutral(theme))
-    colours[found.basin == DIVERGED] = 0
+    shades = ((found.steps - low) * ((SHADES - 1) / max(high - low, 1))).clip(0, SHADES - 1)
+    colours: Array = table[rows[found.basin], shades.astype(int)]
     return colours
 
 

@@ -11,10 +11,18 @@ from ravine.core.elementwise import Array
 
 HATCH_GAP = 7
 SWATCH = 12
+# Points along viridis (van der Walt and Smith), from the best result to the worst.
+RAMP = ("#fde725", "#90d743", "#35b779", "#21918c", "#31688e", "#443983", "#440154")
 
 
 def rgba(colour: Colour) -> Array:
     return np.array(QColor(colour).getRgb(), float)
+
+
+def ramp(shares: Array) -> Array:
+    """RGBA for shares from 0, the best, to 1."""
+    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgba(colour) for colour in RAMP]).T
+    return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=-1)
 
 
 def neutral(theme: Theme) -> QColor:

@@ -16,6 +16,7 @@ from ravine.app.figures.map_marks import (
     neutral,
     paint_cells,
     paint_swatch,
+    ramp,
     rgba,
 )
 from ravine.app.figures.paths import PathsFigure
@@ -29,8 +30,6 @@ from ravine.core.race import Racer
 KEY_WIDTH = 66
 MAP_SHARE = 0.6  # of the figure's width
 MOST_DECADES = 16  # of loss that the colours span; lower losses share the last
-# Points along viridis (van der Walt and Smith), from the lowest loss to the highest.
-RAMP = ("#fde725", "#90d743", "#35b779", "#21918c", "#31688e", "#443983", "#440154")
 DASH = (3, 2.2)
 
 
@@ -48,7 +47,7 @@ class Losses:
         f, loss = result.surface, result.map.loss
         first = f(*result.landscape.start)
         first = first if math.isfinite(first) else 1.0
-        lowest = min(float(loss.min()), first)
+        lowest = float(np.fmin.reduce(loss, axis=None, initial=first))
         floor = min((f(*minimum) for minimum in f.minima), default=math.inf)
         if floor < first and lowest >= floor - 1e-9 * (first - floor):
             floor = floor if abs(floor) > 1e-12 * (first - floor) else 0.0
@@ -147,7 +146,11 @@ class StabilityFigure(PathsFigure):
         return float(x), float(y)
 
     def _colours(self, sketch: Sketch, loss: Array) -> Array:
-        colours = _ramp(self.losses.scale.share(self.losses.value(loss)))
+        shares = np.nan_to_num(self.losses.scale.share(self.losses.value(loss)).clip(0, 1))
+        colours: Array = _shades(np.linspace(0, 1, 256)).astype(np.uint8)[
+            (255 * shares).astype(int)
+        ]
+        colours[np.isnan(loss)] = rgba(sketch.theme.paper)  # a setting that a plug-in refuses
         colours[loss > self.losses.first] = rgba(neutral(sketch.theme))
         colours[np.isinf(loss)] = 0
         return colours
@@ -181,7 +184,7 @@ class StabilityFigure(PathsFigure):
     def _paint_ramp(self, sketch: Sketch) -> None:
         theme, plot, scale = sketch.theme, self.map_axes.rect, self.losses.scale
         bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), scale, scale)
-        sketch.image(bar.rect, image_of(_ramp(np.linspace(1, 0, 64)[:, None])), smooth=True)
+        sketch.image(bar.rect, image_of(_shades(np.linspace(1, 0, 64)[:, None])), smooth=True)
         for value, label in scale.ticks(plot.height() / 50):
             x, y = bar.rect.right(), float(bar.to_y(value))
             sketch.rule(x, y, x + 3, y, theme.rule)
@@ -207,6 +210,6 @@ def _scale(axis: Axis) -> Scale:
     return Scale(axis.low, axis.high, axis.log, axis.parameter.whole)
 
 
-def _ramp(shares: Array) -> Array:
-    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgba(colour) for colour in RAMP]).T
-    return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=-1)
+def _shades(shares: Array) -> Array:
+    """The first decades below the starting loss get most of the colours: most runs end there."""
+    return ramp(1 - (1 - shares) ** 0.65)

@@ -264,7 +264,7 @@ def test_an_error_names_its_line_and_the_last_good_version_stays(load, source, m
 
 def test_a_fault_in_a_later_step_names_its_line_but_an_overflow_is_a_result(load):
     late = load(book_class("self.t += 1; params[key] -= ([0.1] * 20)[self.t]", setup="self.t = 0"))
-    with pytest.raises(BadInput, match="mine.py, line 10: IndexError"):
+    with pytest.raises(BadInput, match=r"mine.py, line 10: IndexError"):
         descend(F, late(), START, 30)
     steep = load(book_class("params[key] -= self.lr * math.sinh(g)"))
     assert descend(F, steep(lr=1e-9), (5, 5), 30).diverged
@@ -276,8 +276,24 @@ def test_a_setting_that_the_class_refuses_is_bad_input(load):
         kind(lr=2)
 
 
+def test_maps_and_tuning_go_around_the_settings_that_a_class_refuses(load):
+    kind = load(book_class("params[key] -= self.lr * g", setup="assert lr < 0.5; self.lr = lr"))
+    loss = stability_map(surface("ravine"), kind(), START, 5, lr=[0.1, 0.7]).loss
+    assert np.isnan(loss).tolist() == [False, True]
+    scene = Scene.read({"landscape": {"runs": [{"optimizer": "mine"}], "steps": 5}})
+    assert 0.495 < tune(scene).landscape.runs[0].values()["lr"] < 0.5
+
+
+def test_beside_a_class_that_runs_one_at_a_time_all_share_a_smaller_budget(load):
+    load(book_class("params[key] -= self.lr * float(g)"))
+    runs = [{"optimizer": "mine"}, {"optimizer": "sgd"}]
+    tuned = tune(Scene.read({"landscape": {"runs": runs}})).landscape
+    assert "240 trials" in tuned.tuned
+    assert [run.values()["lr"] for run in tuned.runs] == pytest.approx([0.9275] * 2, rel=0.005)
+
+
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
-    with pytest.raises(BadInput, match="cannot read .*gone.py"):
+    with pytest.raises(BadInput, match=r"cannot read .*gone.py"):
         load_plugin(tmp_path / "gone.py")
     with pytest.raises(BadInput, match="is not a file"):
         load_plugin(tmp_path)
@@ -291,7 +307,7 @@ def test_a_scene_names_its_missing_plug_in_and_runs_no_code(load):
     load(BALL.replace("Ball", "Adam"))
     table = Scene.read({"landscape": {"runs": [{"optimizer": "mine.Adam"}]}}).write()
     unload_plugins()
-    with pytest.raises(BadInput, match="'mine.Adam'.*--plugin"):
+    with pytest.raises(BadInput, match=r"'mine.Adam'.*--plugin"):
         Scene.read(table)
 
 
@@ -306,5 +322,6 @@ def test_a_spawned_worker_gets_the_last_good_version(load, tmp_path):
 
 def test_torch_is_not_loaded_for_a_plug_in_that_does_not_use_it(tmp_path):
     (tmp_path / "mine.py").write_text(BALL)
-    script = "import sys; from ravine.core.plugins import *; load_plugin('mine.py'); sys.exit('torch' in sys.modules)"
+    script = "from ravine.core.plugins import *; load_plugin('mine.py')"
+    script += "; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0

@@ -13,6 +13,8 @@ def test_momentum_carries_a_third_of_the_starts_to_another_minimum():
     ball, plain = arrivals(scene), arrivals(scene.put(("landscape",), {"chosen": 1}))
     assert (ball.basin >= 0).all() and (plain.basin >= 0).all()
     assert 0.28 < (ball.basin != plain.basin).mean() < 0.4
+    paths = basins(scene.put(("maps",), {"size": 16})).racers
+    assert np.linalg.norm(paths[0].path.points[-1] - paths[1].path.points[-1]) > 3
     still = arrivals(scene.put(("landscape", "runs", 1), {"momentum": 0}))
     assert (still.basin == plain.basin).all()
 
