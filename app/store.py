@@ -21,6 +21,7 @@ class _Document:
 
 class Store(QObject):
     changed = pyqtSignal()
+    changed_late = pyqtSignal()  # for pages, which may count on their controls being up to date
     opened = pyqtSignal()  # the change replaced the whole scene
     settled = pyqtSignal()  # a gesture has ended
 
@@ -118,3 +119,4 @@ class Store(QObject):
     def _go(self, document: _Document) -> None:
         self._now = document
         self.changed.emit()
+        self.changed_late.emit()

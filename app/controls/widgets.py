@@ -52,7 +52,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Roles: muted, heading, strong, error, warning."""
+    """Roles: muted, hint, heading, strong, error, warning."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)

@@ -20,6 +20,7 @@ from ravine.app.export.write import export
 from ravine.app.jobs import Job
 from ravine.app.store import Store
 from ravine.app.style import current_theme
+from ravine.app.views import find_view
 from ravine.core.errors import BadInput
 from ravine.core.progress import Report
 from ravine.core.scene import Scene
@@ -106,8 +107,8 @@ class ExportDialog(QDialog):
         self.job.failed.connect(self.problem.say)
         self.job.finished.connect(self._finish)
         self.moment.valueChanged.connect(self._start_preview)
-        self.sweep.changed.connect(self._refresh)
-        store.changed.connect(self._refresh)
+        self.sweep.changed.connect(self.refresh)
+        store.changed.connect(self.refresh)
         self._show_busy(False)
 
     def open_at(self, step: int | None) -> None:
@@ -117,11 +118,11 @@ class ExportDialog(QDialog):
         self.raise_()
         self.activateWindow()
         self.export_button.setFocus()
-        self._refresh()
+        self.refresh()
 
     def choose(self, kind: str) -> None:
         self.kind = kind
-        self._refresh()
+        self.refresh()
 
     def export_to(self, file: Path) -> None:
         self.problem.say()
@@ -161,9 +162,9 @@ class ExportDialog(QDialog):
         self.options = self.options.edit(**{key: value})
         if key == "preset" or not self.options.size:
             self.options = self.options.edit(size=PRESETS[self.options.preset].size)
-        self._refresh()
+        self.refresh()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         if not self.isVisible():
             return
         scene, _ = self._source()
@@ -181,12 +182,17 @@ class ExportDialog(QDialog):
 
     def _start_preview(self) -> None:
         scene, result = self._source()
+        if result is None and find_view(scene.view).slow:
+            self._preview_job.cancel()
+            self.preview.setText("Nothing has run yet. Exporting will run it first.")
+            return
         options, ratio = self._options(scene), self.devicePixelRatioF()
         size = QSize(*options.pixels).scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio)
         share = self.moment.value() / 100 if self.moment.isVisible() else 1.0
 
         def draw(report: Report) -> QImage:
-            image = Film(scene, options, result, report).image(share, (size.width(), size.height()))
+            film = Film(scene, options, result, lambda done, partial=None: report(done))
+            image = film.image(share, (size.width(), size.height()))
             image.setDevicePixelRatio(ratio)
             return image
 

@@ -27,9 +27,10 @@ class Scale:
     def around(cls, low: float, high: float, *, log: bool = False, margin: float = 0.05) -> Self:
         """A scale that holds a range with room to spare, even a range of one value."""
         if log:
+            low, high = (min(max(end, 1e-300), 1e300) for end in (low, high))
             spare = math.exp(margin * (math.log(high) - math.log(low))) if high > low * 1.001 else 2
             return cls(max(low / spare, 1e-307), min(high * spare, 1e307), log=True)
-        low, high = max(low, -1e300), min(high, 1e300)
+        low, high = (min(max(end, -1e300), 1e300) for end in (low, high))
         wide = high - low > max(1e-9 * abs(high), 1e-290)
         spare = margin * (high - low) if wide else max(abs(high) / 10, 1)
         return cls(low - spare, high + spare)

@@ -61,7 +61,7 @@ class LandscapePage(Page):
         self.tuning = TuneControls(store)
         self.add(self.map_controls, self.cards, row(self.add_button, None, self.tuning))
 
-        self.readout = label(role="muted")
+        self.readout = label(role="hint")
         self.readout.setAccessibleName("Under the pointer")
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar.insertWidget(1, self.readout, 100)
@@ -217,7 +217,9 @@ class LandscapePage(Page):
                 - 200
                 - 90 * self.home.isVisible()
             )
-            self.readout.setText(hint if self.fontMetrics().horizontalAdvance(hint) < room else "")
+            self.readout.setText(
+                hint if self.fontMetrics().horizontalAdvance(hint) * 0.85 < room else ""
+            )
             return
         f, point = self.landscape.surface.build(), self._pointer
         x, y = (format_number(value, 12) for value in self.landscape.rounded(point))

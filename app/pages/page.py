@@ -68,7 +68,7 @@ class Page(QWidget):
         self.job.progressed.connect(self._show_progress)
         self.job.busy_changed.connect(self._show_busy)
         self._patience.timeout.connect(self._show_status)
-        store.changed.connect(self._follow)
+        store.changed_late.connect(self._follow)
         store.opened.connect(self._on_opened)
 
     def build(self) -> None:

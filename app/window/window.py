@@ -40,6 +40,7 @@ NEWS_LASTS = 8000  # milliseconds
 
 class Window(QMainWindow):
     closed = pyqtSignal()
+    result_changed = pyqtSignal()
 
     def __init__(self, scene: Scene, source: Path | None = None) -> None:
         """`source` is the lesson, scene file or figure that the scene came from."""
@@ -50,6 +51,7 @@ class Window(QMainWindow):
         self.store = Store(scene, own_file(source))
         self.store.setParent(self)
         self.pages: dict[str, Page] = {}
+        self._shown_page: Page | None = None
         self.notice = Notice()
         self.notice.setProperty("floating", True)
         self.notice.setParent(self)  # it floats, so that news never moves the figure
@@ -69,7 +71,7 @@ class Window(QMainWindow):
         self._restore_geometry()
 
         self.tabs.currentChanged.connect(self._show_tab)
-        self.store.changed.connect(self._follow)
+        self.store.changed_late.connect(self._follow)
         self.documents.failed.connect(self.complain)
         self._copying.finished.connect(self._put_on_clipboard)
         self._copying.failed.connect(self.complain)
@@ -85,6 +87,7 @@ class Window(QMainWindow):
             page = importlib.import_module(f"ravine.app.pages.{tab}").PAGE(self.store)
             self.pages[tab] = page
             page.export_requested.connect(self.export)
+            page.job.finished.connect(self.result_changed)
             holder: Any = self.tabs.widget(list(TABS).index(tab))
             holder.layout().addWidget(page)
             if self.presenter.active:
@@ -95,7 +98,6 @@ class Window(QMainWindow):
     def begin(self) -> None:
         """Show the window, already playing."""
         self.show()
-        self.page.canvas.setFocus()
         self.page.on_opened()
         if self.documents.left_unsaved:
             self.tell("Your last scene was not saved.", ("Restore it", self.documents.restore))
@@ -121,6 +123,7 @@ class Window(QMainWindow):
 
         dialog = ExportDialog(self, self.store, lambda: self.page.exportable())
         dialog.exported.connect(self._announce_export)
+        self.result_changed.connect(dialog.refresh)
         return dialog
 
     def export(self) -> None:
@@ -218,7 +221,11 @@ class Window(QMainWindow):
             self.store.show_view(self.pages[tab].view.name if tab in self.pages else TABS[tab][0])
 
     def _follow(self) -> None:
-        self.tabs.setCurrentIndex(list(TABS).index(self.page.tab))
+        page = self.page
+        self.tabs.setCurrentIndex(list(TABS).index(page.tab))
+        if page is not self._shown_page and self.focusWidget() is not self.tabs.tabBar():
+            page.canvas.setFocus()  # so that Space plays, and presses no button
+        self._shown_page = page
         file = self.store.file
         self.setWindowTitle(f"{file.name}[*] – Ravine" if file else "Ravine[*]")
         self.setWindowModified(file is not None and self.store.modified)

@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox
 from ravine.app import render
 from ravine.app.window import documents
 from ravine.core.scene import Scene
-from ravine.core.scene_file import lessons, open_scene, save_scene
+from ravine.core.scene_file import lessons, load_scene, open_scene, save_scene
 
 Key, CONTROL, Button = Qt.Key, Qt.KeyboardModifier.ControlModifier, QMessageBox.StandardButton
 
@@ -191,3 +191,13 @@ def test_a_cancelled_export_leaves_the_old_file(user, tmp_path, qtbot):
     user.click(dialog.cancel_button)
     dialog.job.close()
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a.gif", b"old")]
+
+
+def test_a_scene_with_fewer_runs_opens_from_another_tab_and_space_still_plays(user):
+    window = user.open()
+    user.press(Key.Key_2, CONTROL)
+    window.store.open(load_scene({"landscape": {"runs": [{}]}}))
+    user.wait()
+    assert len(window.page.cards.cards) == 1 and window.page.playback.playing
+    user.press(Key.Key_Space)
+    assert not window.page.playback.playing
