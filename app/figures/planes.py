@@ -27,6 +27,7 @@ from ravine.core.race import Race, Racer
 
 SMALLEST = 270, 150  # of a panel
 HEADING = 20
+MOST_SOLIDS = 4  # in the window, where a drag turns them all at once
 AXIS_NAMES = {"path": ("direction 1", "direction 2"), "random": ("random 1", "random 2")}
 PLANES = {
     "path": "its path's two main directions",
@@ -74,7 +75,8 @@ class PlanesFigure(Figure[Planes]):
         shown, training = self.result.shown, self.result.training
         self._footer = self._footer_lines(0)
         area = self.rect.adjusted(0, 0, 0, -15 * len(self._footer) - 4)
-        rows, columns = _arrangement(len(shown), area)
+        turning = training.plane.solid and self.look.on_screen
+        rows, columns = _arrangement(min(len(shown), MOST_SOLIDS) if turning else len(shown), area)
         self._footer = self._footer_lines(len(shown) - rows * columns)
         cells = grid_of(area, rows, columns, 8)
         self.panels = [self._panel(*run, cell) for run, cell in zip(shown, cells, strict=False)]
@@ -114,10 +116,10 @@ class PlanesFigure(Figure[Planes]):
             f"f is the {result.measured}, interpolated from a grid.{kept}",
             f"Each plane passes through its run's last weights, along {PLANES[plane.directions]}.",
         ]
+        if max(text_width(line, SMALL) for line in lines) > self._footer_room():
+            lines = [f"f: {result.measured}", f"plane: {plane.directions} directions"]
         if hidden > 0:
-            lines[1] = f"No room for {hidden} more of the runs: show one alone. {lines[1]}"
-        if hidden <= 0 and text_width(" ".join(lines), SMALL) < self._footer_room():
-            return [" ".join(lines)]
+            lines[1] = f"No room for {hidden} more of the runs; pick one to see it."
         return lines
 
     def _footer_room(self) -> float:

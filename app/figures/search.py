@@ -117,7 +117,11 @@ class SearchFigure(_Landing):
         training, bottom = findings.training, rect.bottom() - 5
         about = f"{training.runs[0].optimizer.name}, {training.steps:,} steps a trial."
         if count == self.length:
-            about = f"{about} {note_on_test(findings)}"
+            tested = note_on_test(findings)
+            fits = text_width(f"{about} {tested}", SMALL) < rect.width() - 130
+            about = (
+                f"{about} {tested}" if fits else tested.replace("the test split", "test") or about
+            )
             warning = findings.warning
             if text_width(warning, SMALL) > rect.width():
                 warning = warning.partition(":")[0].replace("trials sit at the edge,", "sit")

@@ -20,7 +20,7 @@ from ravine.core.notation import format_number
 from ravine.core.surface_base import Point
 
 KEY_WIDTH = 62
-CROWD = 400  # more trials than this get small, plain dots
+CROWD = 600  # more trials than this are small squares, which are many times quicker to paint
 GRASP = 14  # a click this near a trial picks it
 
 
@@ -39,6 +39,11 @@ def score_scale(scores: Sequence[float]) -> Scale:
     return Scale(low - spare, high + spare)
 
 
+def _shades(shares: Array) -> Array:
+    """The best is brightest. The ramp's darkest end would vanish on a dark page."""
+    return ramp(0.86 * (1 - shares))
+
+
 class TrialScatter:
     def __init__(self, findings: Findings, rect: QRectF) -> None:
         self.findings = findings
@@ -49,7 +54,7 @@ class TrialScatter:
         values = [[self._value(trial, key) for trial in findings.trials] for key in self.keys]
         self.points = self.axes.place(*np.array(values, float))
         shares = np.nan_to_num(self.scores.share([trial.score for trial in findings.trials]))
-        self._colours = [QColor(*rgba) for rgba in ramp(1 - shares).round().astype(int).tolist()]
+        self._colours = [QColor(*rgba) for rgba in _shades(shares).round().astype(int).tolist()]
         self._radius = 2.5 if findings.search.total > CROWD else 4.5 if plot.width() > 300 else 3.5
 
     def _scale(self, key: str) -> Scale:
@@ -73,7 +78,7 @@ class TrialScatter:
         names = [name if key == SCORE else VARIED[key].label for key in self.keys]
         self.axes.paint(sketch, *names, grid=False)
         bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), *[self.scores] * 2)
-        sketch.image(bar.rect, image_of(ramp(np.linspace(0, 1, 64)[:, None])), smooth=True)
+        sketch.image(bar.rect, image_of(_shades(np.linspace(1, 0, 64)[:, None])), smooth=True)
         for value, label in self.scores.ticks(plot.height() / 45):
             x, y = bar.rect.right(), float(bar.to_y(value))
             sketch.rule(x, y, x + 3, y, theme.rule)
@@ -105,13 +110,15 @@ class TrialScatter:
 
     def paint_trials(self, sketch: Sketch, first: int, end: int) -> None:
         theme, radius = sketch.theme, self._radius
-        outline = faded(theme.ink, 0.45) if radius > 3 else None
+        outline, crowded = faded(theme.ink, 0.45), self.findings.search.total > CROWD
         for index, (x, y) in enumerate(self.points[first:end].tolist(), first):
             outcome = self.findings.trials[index].outcome
             if outcome.lost:
                 sketch.marker(x, y, radius - 1, None, theme.warning)
             elif outcome.ending:
                 _paint_cross(sketch, x, y, radius - 1)
+            elif crowded:
+                sketch.painter.fillRect(QRectF(x - 2, y - 2, 4, 4), self._colours[index])
             else:
                 sketch.marker(x, y, radius, self._colours[index], outline, width=0.8)
 

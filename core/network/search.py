@@ -46,6 +46,8 @@ class Notebook:
 
     def findings(self, scene: Scene, drawn: list[tuple[int, Settings]] | None = None) -> Findings:
         """Those of a scene's trials that are known."""
+        if not self.outcomes:
+            return Findings(scene.search, scene.training, (), self.score_name)
         drawn, tested = drawn or draw(scene.search), scene.search.tested
         trials = tuple(
             Trial(number, round, dict(settings), outcome)

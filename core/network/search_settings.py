@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any, Self
 
 from ravine.core.errors import BadInput, quoted, under, unknown
@@ -106,6 +107,17 @@ def _trial(help: str, unset: str) -> Number:
     return Number(help, 1, MOST_TRIALS, whole=True, unset=unset)
 
 
+@cache
+def _axis_choices(keys: tuple[str, ...]) -> dict[str, Choice]:
+    return {
+        "x_axis": Choice("The setting across the plot.", (AUTO, *keys)),
+        "y_axis": Choice("What the plot has upward.", (AUTO, SCORE, *keys)),
+    }
+
+
+X_AXIS, Y_AXIS = _axis_choices(tuple(VARIED)).values()
+
+
 @dataclass(frozen=True)
 class Round(Section):
     trials: Annotated[int, TRIALS] = 100
@@ -122,8 +134,8 @@ class Search(Round):
     seed: Seed = 0
     chosen: Annotated[int | None, _trial("The trial that is marked.", "best")] = None
     tested: Annotated[int | None, _trial("The one trial that meets the test split.", "none")] = None
-    x_axis: Annotated[str, Choice("The setting across the plot.", (AUTO, *VARIED))] = AUTO
-    y_axis: Annotated[str, Choice("What the plot has upward.", (AUTO, SCORE, *VARIED))] = AUTO
+    x_axis: Annotated[str, X_AXIS] = AUTO
+    y_axis: Annotated[str, Y_AXIS] = AUTO
     earlier: Annotated[
         tuple[Round, ...], Tables("The rounds before this one.", Round, MOST_ROUNDS - 1)
     ] = ()
@@ -132,11 +144,18 @@ class Search(Round):
         super().__post_init__()
         if any(set(dict(before.ranges)) != set(self.keys) for before in self.earlier):
             raise BadInput("must vary the same settings as the earlier rounds", "ranges")
+        for axis, choice in _axis_choices(self.keys).items():
+            if getattr(self, axis) not in choice.options:
+                object.__setattr__(self, axis, AUTO)
         if self.total > MOST_TRIALS:
             problem = f"all the rounds can have at most {MOST_TRIALS:,} trials, not {self.total:,}"
             raise BadInput(problem, "trials")
         if (self.tested or 0) > self.total:
             raise BadInput(f"must be one of the {self.total:,} trials, not {self.tested}", "tested")
+
+    def parameters(self) -> dict[str, Parameter]:
+        """A control offers only the axes that vary."""
+        return super().parameters() | _axis_choices(self.keys)
 
     def edit(self, /, **changes: Any) -> Self:
         """Other draws make other trials, so a trial's number no longer names the tested one."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,14 +64,15 @@ def draw(search: Search) -> list[tuple[int, Settings]]:
     drawn: list[tuple[int, Settings]] = []
     for number, each in enumerate(search.rounds, 1):
         keys = [key for key in VARIED if key in search.keys]
-        columns = [_column(each, key, [search.seed, number, *key.encode()]) for key in keys]
+        columns = [_column(each, key, (search.seed, number, *key.encode())) for key in keys]
         drawn += [
             (number, tuple(zip(keys, row, strict=True))) for row in zip(*columns, strict=True)
         ]
     return drawn
 
 
-def _column(each: Round, key: str, seed: list[int]) -> list[float]:
+@lru_cache(maxsize=256)
+def _column(each: Round, key: str, seed: tuple[int, ...]) -> list[float]:
     varied, (low, high) = VARIED[key], dict(each.ranges)[key]
     spare = 0.5 * varied.whole  # or rounding would give the two ends half their chance
     ends = varied.level(low - spare), varied.level(high + spare)

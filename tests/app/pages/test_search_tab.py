@@ -125,3 +125,10 @@ def test_a_search_exports_as_a_table_a_still_and_a_clip(tmp_path):
     with av.open(render(scene(), tmp_path / "trials.gif", seconds=1, size="640x360")) as clip:
         frames = [frame.to_ndarray(format="rgb24") for frame in clip.decode(video=0)]
     assert frames[-1].sum() < frames[0].sum()  # dots have landed on the white page
+
+
+def test_the_plot_can_show_the_score_against_one_setting(user, page):
+    user.click("Seed and axes")
+    assert user.find("x axis").count() == 3
+    user.pick(user.find("y axis"), "score")
+    assert page.canvas.figure.scatter.keys == ("lr", "score") and not page.stale

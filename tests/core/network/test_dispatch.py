@@ -83,3 +83,14 @@ def test_each_dask_worker_receives_the_work_once(client, tmp_path):
     workers = set(client.run(os.getpid).values())
     assert {done.result for done in ended} == workers and len(ended) == 30
     assert [(tmp_path / str(pid)).read_text() for pid in workers] == ["|", "|"]
+
+
+@pytest.mark.slow
+def test_a_dask_worker_that_dies_costs_no_task(client, tmp_path):
+    def work(item):
+        if item == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return item
+
+    assert [done.result for done in run(client.get_executor(), work, range(9))] == list(range(9))
