@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytorch_optimizer
 
-from ravine.core import BadInput, descend, surface
-from ravine.core.basins import basin_map
+from ravine.core import BadInput, basin_map, descend, surface
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.plugins import load_plugin
 

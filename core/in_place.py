@@ -3,7 +3,7 @@
 It gives the very numbers of `Optimizer.walk`, in about two thirds of the time.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ravine.core.course import Course
 from ravine.core.elementwise import Array
-from ravine.core.operations import OPERATIONS
+from ravine.core.listing import commas
 from ravine.core.rule import Optimizer
 from ravine.core.tracing import Body, Stride, traced_stride
 
@@ -23,63 +23,30 @@ def walk_in_place(
 ) -> Iterator[tuple[Array, Array]]:
     """x and y after each update. The next update overwrites them."""
     stride, values = traced_stride(optimizer, course)
-    body = _in_place(stride)
+    body, run = _loop(stride)
     fixed, table = body.tabulate(values, course.steps)
     moving = [*optimizer.first_state(course, x, y), *(values[t.operation] for t in stride.lanes)]
-    buffers = _aligned(len(moving) + body.spare, len(x))
+    buffers = _aligned(len(moving) + body.temporaries, len(x))
     for buffer, first in zip(buffers, moving, strict=False):
         buffer[:] = first
     # numpy takes a number faster as an array without axes than as a float.
     now = np.empty(len(table))
     numbers = [array[index, ...] for array in (fixed, now) for index in range(len(array))]
-    walk: Iterator[Any] = body.run(
-        *buffers[: len(moving)], *numbers, *buffers[len(moving) :], now, table.T
-    )
+    lanes, spare = buffers[: len(moving)], list(buffers[len(moving) :])
+    walk: Iterator[Any] = run(*lanes, *numbers, spare, now, table.T)
     return walk
 
 
-class _InPlace(Body):
-    def __init__(self, stride: Stride) -> None:
-        super().__init__(stride.after, [*stride.state, *stride.lanes], stride.given, stride.timed)
-        parts = [term for term in self._parts if term not in self._given]
-        last_use = {operand: term for term in parts for operand in term.operands}
-        names, free, lines = dict(self._given), list[str](), []
-        self.spare = 0
-
-        def buffer() -> str:
-            self.spare += not free
-            return free.pop() if free else f"b{self.spare - 1}"
-
-        for term in parts:
-            operands = ", ".join(names[operand] for operand in term.operands)
-            for operand in dict.fromkeys(term.operands):
-                if (
-                    last_use[operand] is term
-                    and names[operand][0] == "b"
-                    and operand not in self._wanted
-                ):
-                    free.append(names[operand])
-            names[term] = buffer()
-            call = f"f{list(OPERATIONS).index(term.operation)}({operands}"
-            if isinstance(OPERATIONS[term.operation].on_arrays, np.ufunc):
-                lines.append(f"{call}, out={names[term]})")
-            else:
-                lines.append(f"{names[term]}[:] = {call})")
-        results: list[str] = []
-        for term in self._wanted:
-            results.append(names[term])
-            if term in self._given or names[term] in results[:-1]:  # it needs a buffer of its own
-                results[-1] = buffer()
-                lines.append(f"{results[-1]}[:] = {names[term]}")
-        lines += [f"a{index}, {name} = {name}, a{index}" for index, name in enumerate(results)]
-        arguments = ", ".join([*self.inputs, *(f"b{index}" for index in range(self.spare))])
-        loop = "\n        ".join(["for now[:] in rows:", *lines, "yield a0, a1"])
-        scope = {f"f{index}": op.on_arrays for index, op in enumerate(OPERATIONS.values())}
-        exec(f"def run({arguments}, now, rows):\n    {loop}", scope)  # only names made above
-        self.run = scope["run"]
-
-
-_in_place = lru_cache(maxsize=256)(_InPlace)
+@lru_cache(maxsize=256)
+def _loop(stride: Stride) -> tuple[Body, Callable[..., Any]]:
+    body = Body(stride.after, [*stride.state, *stride.lanes], stride.given, stride.timed)
+    template = f"""
+def run({commas(body.inputs)} spare, now, rows):
+    for now[:] in rows:
+        …
+        yield a0, a1
+"""
+    return body, body.define_in_place(template)
 
 
 def _aligned(count: int, size: int) -> Array:

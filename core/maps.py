@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,7 +35,7 @@ MOST_CELL_STEPS = 6e8  # a long run gets a coarser map, so that none takes more 
 MOST_WALK_STEPS = 7e5  # the same for a plug-in whose runs go one at a time
 
 M = TypeVar("M", BasinMap, StabilityMap)
-_maps = Cache[Any](4)
+_maps = Cache[Any](12)
 
 
 @dataclass(frozen=True)
@@ -217,27 +218,23 @@ def _sharpen(
     finest = min(scene.maps.size, int(math.sqrt(MOST_CELL_STEPS / steps)))
     built_in = is_built_in(optimizer.kind)
     first = max(16, math.isqrt(FIRST_CELL_STEPS // max(steps, 30))) if built_in else 8
-    sizes = [min(first, finest)]
+    sizes: list[int] = [min(first, finest)]
     while sizes[-1] < finest:
         larger = sizes[-1] * (3 if built_in else 2)
         sizes.append(finest if larger > 0.6 * finest else larger)
     total = sum(size**2 for size in sizes)
-
-    def levels() -> M:
-        done, walks = 0.0, 0
-        for size in sizes:
-            part = size**2 / total
-            found = compute(size, _within(show, done, part))
-            done += part
-            growth, walks = found.walks / walks if walks else 4, found.walks
-            next_cost = growth * walks * steps * getattr(optimizer.kind, "step_cost", 1)
-            if size == sizes[-1] or (not built_in and next_cost > MOST_WALK_STEPS):
-                break
+    done, walks = 0.0, 0
+    for size, finer in zip(sizes, [*sizes[1:], 0], strict=True):
+        part = size**2 / total
+        found: M = _maps.get((key, size), partial(compute, size, _within(show, done, part)))
+        done += part
+        growth, walks = found.walks / walks if walks else 4, found.walks
+        next_cost = growth * walks * steps * getattr(optimizer.kind, "step_cost", 1)
+        if not finer or (not built_in and next_cost > MOST_WALK_STEPS):
+            break
+        if not _maps.peek((key, finer)):  # a drag of the handle goes on from where the map was
             show(done, found)
-        return found
-
-    result: M = _maps.get((key, finest), levels)
-    return result
+    return found
 
 
 def _within(show: Callable[[float, None], None], first: float, part: float) -> Report:

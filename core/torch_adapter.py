@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -54,7 +55,7 @@ def from_torch(kind: type, /, **settings: Any) -> Optimizer:
     for name, value in settings.items():
         members = [setting for setting in known if setting.argument == name]
         given = list(value) if isinstance(value, tuple | list) else [value]
-        if len(members) == len(given) and all(isinstance(v, int | float) for v in given):
+        if len(members) == len(given) and all(isinstance(v, Real) for v in given):
             values |= {setting.key: v for setting, v in zip(members, given, strict=True)}
         elif not members and any(setting.key == name for setting in known):
             values[name] = value

@@ -8,9 +8,10 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
 from ravine.app.figures.axes import Axes
-from ravine.app.figures.geometry import image_of
+from ravine.app.figures.geometry import image_of, up_to
 from ravine.app.figures.map_marks import SWATCH, neutral, paint_cells, paint_swatch, rgba
 from ravine.app.figures.paths import PathsFigure
+from ravine.app.figures.race import STRETCH
 from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.terrain import paint_gradient_field, paint_minima, paint_terrain
 from ravine.app.figures.theme import SMALL, Theme, mix
@@ -43,11 +44,22 @@ class BasinsFigure(PathsFigure):
     def lay_out_plots(self) -> list[tuple[Axes, tuple[Racer, ...]]]:
         """The plot shows just the bounds, so that the shares are those of the picture."""
         left, right, bottom, top = bounds = self.result.landscape.bounds
-        room = self.body.adjusted(self.indent(), 2, -KEY_WIDTH, -34)
+        room = self.body.adjusted(self.indent(), 2, -self._key_width, -34)
         scale = min(room.width() / (right - left), room.height() / (top - bottom))
         rect = QRectF(0, 0, max(scale * (right - left), 20), max(scale * (top - bottom), 20))
         rect.moveCenter(room.center())
         return [(Axes.equal(rect, bounds), self.result.racers)]
+
+    @property
+    def _key_width(self) -> float:
+        return min(KEY_WIDTH, max(148, 0.3 * self.rect.width()))
+
+    def paint(self, sketch: Sketch, position: float) -> None:
+        """A rim of paper keeps a path in sight on a basin of its own hue."""
+        for track in self.tracks if self.length <= STRETCH else ():
+            with sketch.within(track.clip):
+                sketch.line(up_to(track.points, position), sketch.theme.paper, 4)
+        super().paint(sketch, position)
 
     def backdrop_key(self) -> Hashable:
         chosen = self.result.chosen
@@ -82,7 +94,7 @@ class BasinsFigure(PathsFigure):
     ) -> None:
         assert self.result.map
         theme, plot = sketch.theme, self.plots[0][0].rect
-        left, width = plot.right() + 16, KEY_WIDTH - 20
+        left, width = plot.right() + 16, self._key_width - 20
         below = 26 if span is None else 84
         line = min(20, max(13, (self.body.height() - below - 20) / len(outcomes)))
         height = 20 + line * len(outcomes) + below
@@ -97,6 +109,9 @@ class BasinsFigure(PathsFigure):
         rows, columns = self.result.map.loss.shape
         y += 20
         sketch.text(left, y, f"of {columns} × {rows} starts", theme.muted, size=SMALL)
+        if self.look.on_screen and outcomes[-2].share > 0.5:
+            advice = "To finish more runs, try more steps or another lr."
+            sketch.paragraph(QRectF(left, y + below - 12, width, 48), advice, size=SMALL)
         if span is not None:
             sketch.text(left, y + 26, "Steps to get there", bold=True)
             ramp = _shaded(rgba(theme.muted), np.linspace(0, 1, 64)[None], theme)

@@ -29,6 +29,7 @@ from ravine.core.race import Racer
 
 KEY_WIDTH = 66
 MAP_SHARE = 0.6  # of the figure's width
+NARROW = 500  # a figure narrower than this has room for the map alone
 MOST_DECADES = 16  # of loss that the colours span; lower losses share the last
 DASH = (3, 2.2)
 
@@ -76,7 +77,8 @@ class StabilityFigure(PathsFigure):
         self.losses = losses = Losses.of(race)
         room = self.body.adjusted(self.indent(), 24, -8, -34)
         room.setSize(room.size().expandedTo(QRectF(0, 0, 200, 20).size()))
-        split = room.left() + MAP_SHARE * room.width()
+        alone = self.rect.width() < NARROW
+        split = room.left() + (1 if alone else MAP_SHARE) * room.width()
         key = KEY_WIDTH if len(race.axes) == 2 else 10
         rect = QRectF(room.left(), room.top(), split - room.left() - key, room.height())
         x, *others = (_scale(axis) for axis in race.axes)
@@ -84,7 +86,7 @@ class StabilityFigure(PathsFigure):
         y = others[0] if others else Scale.around(span.low, span.high, log=span.log, margin=0.08)
         self.map_axes = Axes(rect, x, y)
         beside = QRectF(split + 44, room.top(), max(room.right() - split - 44, 20), room.height())
-        return [(Axes.equal(beside, race.landscape.bounds), race.racers)]
+        return [] if alone else [(Axes.equal(beside, race.landscape.bounds), race.racers)]
 
     def backdrop_key(self) -> Hashable:
         return super().backdrop_key(), self.result.map
@@ -94,9 +96,10 @@ class StabilityFigure(PathsFigure):
         if race.map is None:
             super().paint_backdrop(sketch)
             return
-        beside, axes = self.plots[0][0], self.map_axes
-        self.paint_ground(sketch, beside)
-        beside.paint(sketch, "x", "y", grid=False)
+        axes = self.map_axes
+        for beside, _ in self.plots:
+            self.paint_ground(sketch, beside)
+            beside.paint(sketch, "x", "y", grid=False)
         names = [axis.key.replace("_", " ") for axis in race.axes]
         if len(names) == 2:
             paint_cells(sketch, axes.rect, self._colours(sketch, race.map.loss.T))
@@ -113,7 +116,7 @@ class StabilityFigure(PathsFigure):
         race = self.result
         if race.map is None or race.chosen is None:
             return
-        if not race.chosen.path.diverged:
+        if self.plots and not race.chosen.path.diverged:
             rect, loss = self.plots[0][0].rect, format_number(race.chosen.path.losses[-1], 3)
             text = f"Its path: final loss {loss}"
             sketch.text(rect.left(), rect.top() - 12, text, size=SMALL, room=rect.width())
@@ -195,7 +198,13 @@ class StabilityFigure(PathsFigure):
         x, y, right = plot.left(), plot.top() - 12, plot.right()
         if len(self.result.axes) == 2:
             right += KEY_WIDTH - 6
-            right -= sketch.text(right, y, self.losses.name, size=SMALL, align="right") + 8
+            if self.plots:
+                right -= sketch.text(right, y, self.losses.name, size=SMALL, align="right") + 8
+            else:
+                middle = plot.center().y()
+                sketch.text(
+                    right + 6, middle, self.losses.name, theme.muted, align="centre", upright=True
+                )
         for name, colour in (("unstable", neutral(theme)), ("diverged", None)):
             if x + 66 < right:
                 paint_swatch(sketch, x, y, colour)

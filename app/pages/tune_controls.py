@@ -72,6 +72,7 @@ class TuneControls(QWidget):
         if self.popup is None:
             self.popup = QFrame(self, Qt.WindowType.Popup)
             self.popup.setObjectName("card")
+            self.popup.setProperty("chosen", True)  # for its border
             self.popup.setFixedWidth(294)
             form = Form(self.store, ("maps",), keys("tune_momentum", "tune_starts"))
             self.popup.setLayout(column(label(HELP, "muted", wrap=True), form, margins=10))

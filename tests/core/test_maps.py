@@ -82,6 +82,20 @@ def test_moving_the_setting_keeps_the_map_and_moving_the_start_does_not():
     assert stability(scene.put(("landscape",), {"start": [1, 1]})).map is not first.map
 
 
+def test_moving_the_setting_midway_keeps_the_detail_that_was_reached():
+    scene, shown = scene_of("nesterov", {"size": 300}, steps=211), []
+
+    def stop_at_the_second(done, partial=None):
+        shown.extend([partial.map] if partial else [])
+        if len(shown) >= 2 and partial:
+            raise Cancelled
+
+    for lr in (0.1, 0.2):
+        with pytest.raises(Cancelled):
+            stability(scene.put(("landscape", "runs", 0), {"lr": lr}), stop_at_the_second)
+    assert shown[2] is shown[1]
+
+
 def test_the_boundary_follows_the_axes_when_they_trade_places():
     momentum, lr = stability(scene_of("momentum", {"x_axis": "momentum"})).boundary
     assert lr == pytest.approx(1 + momentum)
