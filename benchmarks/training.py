@@ -83,7 +83,7 @@ def all_cores(dataset):
     ours, serial = medians(
         lambda: compare(Data(), training.edit(seed=next(seeds))),
         lambda: [train(dataset, training, run, measure="insides") for run in training.runs],
-        rounds=2,
+        rounds=1,
     )
     show(f"The four default runs on {cores()} cores", ours, serial, "one by one")
 
