@@ -5,7 +5,7 @@ from string import Template
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QWidget
 
 from ravine import resources
 from ravine.app.figures.theme import DARK, FAMILY, LIGHT, THEMES, Theme, mix
@@ -21,7 +21,7 @@ def current_theme() -> Theme:
     return DARK if window.lightness() < 128 else LIGHT
 
 
-def apply_theme(choice: str) -> None:
+def apply_theme(window: QWidget, choice: str) -> None:
     """`choice` is "light", "dark" or "system"."""
     application, hints = QApplication.instance(), QGuiApplication.styleHints()
     assert isinstance(application, QApplication) and hints is not None
@@ -34,7 +34,7 @@ def apply_theme(choice: str) -> None:
         "icons": (resources.FOLDER / "icons").as_posix(),
     }
     sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8")).substitute(colours)
-    if sheet == application.styleSheet():
+    if sheet == window.styleSheet():
         return
     roles = QPalette.ColorRole
     palette = QPalette(QColor(theme.panel), QColor(theme.panel))
@@ -50,7 +50,7 @@ def apply_theme(choice: str) -> None:
             palette.setColor(role, QColor(colour))
             if colour == theme.ink:
                 palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(colours["dim"]))
-    if not application.styleSheet():
+    if application.font().family() != FAMILY:
         application.setStyle("Fusion")
         face = QFont(FAMILY)
         face.setPixelSize(13)
@@ -58,4 +58,4 @@ def apply_theme(choice: str) -> None:
         face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
         application.setFont(face)
     application.setPalette(palette)
-    application.setStyleSheet(sheet)
+    window.setStyleSheet(sheet)  # several times faster than the application's

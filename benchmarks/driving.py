@@ -38,9 +38,9 @@ def open_window(size=(1280, 720)):
     return window
 
 
-def settle(window):
+def settle(window, jobs=None):
     """Until all work has ended and been painted. Returns the longest stall on the way."""
-    longest, jobs, quiet = 0.0, window.findChildren(Job), 0
+    longest, jobs, quiet = 0.0, jobs or window.findChildren(Job), 0
     while quiet < 2:
         began = time.perf_counter()
         QApplication.processEvents()

@@ -31,7 +31,7 @@ def drag(what, grip=None, peer=None):
     def move():
         turn = next(turns) / 7
         mouse(page.canvas, "move", x + 25 * math.cos(turn), y + 25 * math.sin(turn))
-        settle(window)
+        settle(window, [page.job])
 
     for kind in ("hover", "press"):
         mouse(page.canvas, kind, x, y)
@@ -56,6 +56,6 @@ drag("orbit, the same", (800, 100))
 for noise in (0, 1):
     load(steps=100_000, noise=noise)
     page.playback.to_start()
-    frame = medians(lambda: (page.playback.advance(1 / 60), settle(window)), rounds=450)
+    frame = medians(lambda: (page.playback.advance(1 / 60), settle(window, [page.job])), rounds=450)
     show(f"a frame of playing 100,000 steps, noise {noise}", *frame)
 window.shut_down()

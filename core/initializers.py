@@ -22,7 +22,7 @@ class Initializer(Named):
     def variance(self, n: int, m: int) -> float:
         raise NotImplementedError
 
-    def draw(self, rng: np.random.Generator, n: int, m: int) -> Array:
+    def draw(self, rng: "np.random.Generator", n: int, m: int) -> Array:
         """Weights of shape (n, m), in float64."""
         std = self.variance(n, m) ** 0.5
         if self.uniform:
@@ -93,7 +93,7 @@ class Orthogonal(Initializer, name="orthogonal"):
     def variance(self, n: int, m: int) -> float:
         return self.gain**2 / max(n, m)
 
-    def draw(self, rng: np.random.Generator, n: int, m: int) -> Array:
+    def draw(self, rng: "np.random.Generator", n: int, m: int) -> Array:
         q, r = np.linalg.qr(rng.standard_normal((max(n, m), min(n, m))))
         weights: Array = self.gain * q * np.sign(np.diag(r))  # QR's own signs are not random
         return weights if n >= m else weights.T
@@ -109,7 +109,7 @@ class Sparse(Initializer, name="sparse"):
     def variance(self, n: int, m: int) -> float:
         return self.std**2 * min(self.inputs, n) / n
 
-    def draw(self, rng: np.random.Generator, n: int, m: int) -> Array:
+    def draw(self, rng: "np.random.Generator", n: int, m: int) -> Array:
         connected = rng.permuted(np.tile(np.arange(n)[:, None] < self.inputs, m), axis=0)
         weights: Array = np.where(connected, rng.normal(0, self.std, (n, m)), 0.0)
         return weights
@@ -132,7 +132,7 @@ class Constant(Zeros, name="constant"):
         0.01
     )
 
-    def draw(self, rng: np.random.Generator, n: int, m: int) -> Array:
+    def draw(self, rng: "np.random.Generator", n: int, m: int) -> Array:
         return np.full((n, m), self.value)
 
 

@@ -50,7 +50,7 @@ class Run(Section):
 
     def describe(self) -> str:
         """For a legend: the optimizer's settings that are in sight, and any other that was set."""
-        usual = _usual(type(self), self.optimizer.kind)
+        usual = _usual(type(self), self.optimizer.kind)  # type: ignore[arg-type]
         in_sight = [key for key, value in self.optimizer.parameters.items() if not value.folded]
         return ", ".join(
             _describe(key, value)

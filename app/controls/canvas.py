@@ -24,7 +24,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     boxed = pyqtSignal(str, object, object)  # two opposite corners
     released = pyqtSignal(str)  # the end of any click or drag
     hovered = pyqtSignal(str, object)  # a point, or None on leaving
-    laid_out = pyqtSignal()
 
     figure: Figure[Any] | None = None
     _source: tuple[MakeFigure, object] | None = None
@@ -41,7 +40,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._playback = playback
         self._veiled = False
         self._note = ""
-        self._raster = Raster()
+        self._raster = Raster(patience=0.025)
         self._areas: list[_Area] = []
         if playback:
             playback.moved.connect(self.viewport().update)
@@ -83,6 +82,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._raster.paint(painter, self.figure, position, size, ratio * self.magnification)
         finally:
             painter.restore()
+        if self._raster.behind:
+            self.viewport().update()
         if self._veiled:
             painter.fillRect(whole, faded(theme.paper, 0.55))
 
@@ -103,7 +104,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             page = QSizeF(self.size()) / self.magnification
             self.figure = fit(*self._source, page, Look(current_theme(), on_screen=True))
             self._place_areas(self.figure.regions())
-            self.laid_out.emit()
 
     def _place_areas(self, regions: list[Region]) -> None:
         # Areas are kept for reuse: one may be in the middle of a drag.

@@ -147,7 +147,9 @@ class NumberControl(Control):
         if self.slider is not None:
             shown = limit is not None and self._notches.range[0] < limit < self._notches.range[1]
             self.slider.mark(self._notches.index(limit) / self.slider.maximum() if shown else None)
-            self.slider.setToolTip(tooltip(f"{self.parameter.help} {why if shown else ''}"))
+            self.slider.setToolTip(
+                tooltip(f"{self.parameter.help} {why}" if shown else self.parameter.help)
+            )
 
     def _typed(self, text: str) -> None:
         self.submit(lambda: _read(self.parameter, text))

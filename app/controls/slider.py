@@ -1,6 +1,7 @@
 """Sliders that go where they are clicked, and the scales that map them to numbers."""
 
 import math
+from bisect import bisect
 
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
@@ -96,7 +97,14 @@ class Notches:
         self.values = values
 
     def index(self, value: float | None) -> int:
+        """The notch nearest to a value."""
         if value is None:
             return 0
-        numbered = [(index, v) for index, v in enumerate(self.values) if v is not None]
-        return min(numbered, key=lambda notch: abs(notch[1] - min(value, self.range[1])))[0]
+        above = min(bisect(self.values, value, key=_or_least), len(self.values) - 1)
+        return min(
+            max(above - 1, 0), above, key=lambda index: abs(_or_least(self.values[index]) - value)
+        )
+
+
+def _or_least(value: float | None) -> float:
+    return -math.inf if value is None else value

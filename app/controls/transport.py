@@ -55,7 +55,8 @@ class Transport(QWidget):
         self.setEnabled(playback.length > 0)
         self.play.setIcon(self._icons[playback.playing])
         widest = "".join("0" if c.isdigit() else c for c in self._count(playback.length))
-        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(widest) + 8)
+        # A label of a fixed size does not make the window lay itself out at every step.
+        self.counter.setFixedSize(self.counter.fontMetrics().horizontalAdvance(widest) + 8, 24)
         self._show_position()
 
     def _show_position(self) -> None:

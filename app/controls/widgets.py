@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QKeyEvent, QWheelEvent
+from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -23,7 +23,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from ravine.app.style import icon
+from ravine.app.figures.theme import SMALL, font, text_width
+from ravine.app.style import current_theme, icon
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Margins = int | tuple[int, int, int, int]
@@ -52,7 +53,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Roles: muted, hint, heading, strong, error, warning."""
+    """Roles: muted, heading, strong, error, warning."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -154,6 +155,27 @@ class Message(QLabel):
         if text != self.text():
             self.setText(text)
             self.setVisible(bool(text))
+
+
+class Readout(QWidget):
+    """Small text that changes often. Unlike a label, it never makes the window lay itself out."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.text = ""
+
+    def say(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.update()
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        if text_width(self.text, SMALL) <= self.width():  # half a sentence is worse than none
+            with QPainter(self) as painter:
+                painter.setFont(font(SMALL)[0])
+                painter.setPen(QColor(current_theme().muted))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text)
 
 
 class Combo(QComboBox):

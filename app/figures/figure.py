@@ -1,5 +1,7 @@
 """A figure draws one result at one size. It holds no model state, and is cheap to make again."""
 
+import math
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
@@ -90,7 +92,10 @@ def paint_whole(sketch: Sketch, figure: Figure[Any], page: QRectF, position: flo
 class Raster:
     """Paints figures as pixels, and keeps the layers that the next frame is likely to share."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience: float = math.inf) -> None:
+        """History that takes over `patience` seconds is left for the next paint: see `behind`."""
+        self.behind = False
+        self._patience = patience
         self._key: object = None
         self._backdrop = QImage()
         self._history = QImage()
@@ -117,9 +122,12 @@ class Raster:
                 self._history, painted = self._backdrop.copy(), 0
             with QPainter(self._history) as layer:
                 layer.scale(scale, scale)
-                for index in range(painted, settled):
-                    figure.paint_stretch(Sketch(layer, look, page, scale), index)
-            self._history_of = (figure, settled)
+                deadline = time.perf_counter() + self._patience
+                while painted < settled and time.perf_counter() < deadline:
+                    figure.paint_stretch(Sketch(layer, look, page, scale), painted)
+                    painted += 1
+            self._history_of = (figure, painted)
+        self.behind = settled > 0 and self._history_of[1] < settled
         painter.drawImage(0, 0, self._history if settled else self._backdrop)
         painter.scale(scale, scale)
         _paint_front(Sketch(painter, look, page, scale), figure, position)

@@ -12,7 +12,7 @@ from ravine.app.figures.geometry import envelope
 from ravine.app.figures.race import RaceFigure, Track
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.terrain import KEY_WIDTH
-from ravine.app.figures.theme import faded
+from ravine.app.figures.theme import SMALL, faded
 from ravine.core.elementwise import Array
 from ravine.core.notation import format_number
 
@@ -23,7 +23,7 @@ class LossFigure(RaceFigure):
     def lay_out(self) -> None:
         super().lay_out()
         race = self.result
-        self.y_label = "loss"
+        self.note = ""
         scale = self._scale([racer.path.losses for racer in race.racers if len(racer.path.losses)])
         steps = Scale(0, max(self.length, 1) * self.stride, whole=True)
         self.axes = axes = Axes(self.plot(), steps, scale)
@@ -50,7 +50,7 @@ class LossFigure(RaceFigure):
         if low >= 0 and first > 0:
             floor = 10.0 ** max(math.floor(math.log10(first)) - DECADES, -300)
             if low < floor:
-                self.y_label = f"loss, floor {format_number(floor, 1)}"
+                self.note = f"below {format_number(floor, 1)}, drawn on the axis"
             low = max(low, floor)
             high = min(max(min(high, first * 1e3), low), 1e300)
             if high < 100 * low:
@@ -63,13 +63,13 @@ class LossFigure(RaceFigure):
         return Scale.around(low, min(high, first + 2 * max(first - low, abs(first), 1e-9)))
 
     def backdrop_key(self) -> Hashable:
-        return self.axes.x, self.axes.y, self.y_label, self.body
+        return self.axes.x, self.axes.y, self.body
 
     def settled(self, position: float) -> int:
         return 0
 
     def paint_backdrop(self, sketch: Sketch) -> None:
-        self.axes.paint(sketch, "step", self.y_label)
+        self.axes.paint(sketch, "step", "loss")
 
     def paint(self, sketch: Sketch, position: float) -> None:
         theme, rect = sketch.theme, self.axes.rect
@@ -88,6 +88,9 @@ class LossFigure(RaceFigure):
                         sketch.line(future, faded(theme.run(colour), 0.35), 1 / (sketch.scale or 1))
                 sketch.run_line(past, colour, 1.6 if self.look.on_screen else 2)
                 track.paint_head(sketch, position, 4)
+        if self.note:
+            x, y = rect.right() - 8, rect.bottom() - 13
+            sketch.text(x, y, self.note, theme.muted, size=SMALL, align="right", backed=True)
         self.paint_margins(sketch, position)
 
     def regions(self) -> list[Region]:
@@ -107,5 +110,5 @@ class LossStrip(LossFigure):
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         rect = self.axes.rect
-        self.axes.paint(sketch, y_label=self.y_label)
+        self.axes.paint(sketch, y_label="loss")
         sketch.text(rect.right() + 22, rect.bottom() + 12, "step", sketch.theme.muted)

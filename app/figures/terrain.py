@@ -9,14 +9,14 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QPainterPath
 
-from ravine.app.figures.axes import Axes
+from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import polygon, simplified
 from ravine.app.figures.sketch import MARKERS, Sketch
 from ravine.app.figures.theme import SMALL, Theme, faded, mix
 from ravine.core.elementwise import Array
 from ravine.core.levels import BANDS, BEYOND, Levels, levels_for, sample
 from ravine.core.notation import format_number
-from ravine.core.surface_base import Bounds, Surface
+from ravine.core.surface_base import Bounds, Point, Surface
 
 KEY_WIDTH = 62
 STAR = MARKERS[5]
@@ -35,49 +35,53 @@ def paint_terrain(
     theme, rect = sketch.theme, axes.rect
     cell = 3.0 if sketch.look.on_screen else 2.0
     cell = max(cell, (rect.width() * rect.height() / 110_000) ** 0.5)
-    # Sampling past the edges keeps the outlines of the bands out of sight.
-    corners = (
-        axes.data_at(rect.left() - 4, rect.bottom() + 4),
-        axes.data_at(rect.right() + 4, rect.top() - 4),
-    )
-    region = (corners[0][0], corners[1][0], corners[0][1], corners[1][1])
-    size = int(rect.width() / cell) + 4, int(rect.height() / cell) + 4
     with sketch.within(rect):
-        outlines = []
-        for band, (points, starts) in _bands(f, region, size, levels_for(f, bounds)).items():
-            outline, placed = QPainterPath(), axes.place(*points.T)
-            for first, last in pairwise(starts):
-                ring = placed[first:last]
-                outline.addPolygon(polygon(ring if sketch.scale else simplified(ring, 0.15)))
-            outlines.append(outline)
-            if filled:
-                with sketch.jagged():
-                    sketch.shape(outline, shade(theme, band))
+        sketch.painter.translate(rect.topLeft())
+        shape = round(rect.width(), 6), round(rect.height(), 6)
+        outlines = _outlines(
+            f, levels_for(f, bounds), axes.x, axes.y, shape, cell, not sketch.scale
+        )
+        with sketch.jagged():
+            for band, outline in outlines.items() if filled else ():
+                sketch.shape(outline, shade(theme, band))
         # A line of exactly one pixel is drawn many times faster than any other.
         width = 1 / sketch.scale if sketch.scale and sketch.scale < 2.5 else 0.6
         colour = faded(theme.contour, min(1, 0.5 / width)) if filled else faded(theme.ink, 0.25)
-        for outline in outlines:
+        for outline in outlines.values():
             sketch.shape(outline, stroke=colour, width=width)
         if not outlines:
-            sketch.paragraph(rect, "f is undefined everywhere in this view", centred=True)
+            sketch.paragraph(
+                QRectF(0, 0, *shape), "f is undefined everywhere in this view", centred=True
+            )
 
 
 @lru_cache(maxsize=4)
-def _bands(
-    f: Surface, region: Bounds, size: tuple[int, int], levels: Levels
-) -> dict[int, tuple[Array, list[int]]]:
-    """For each level, the outlines of all above it: their points, and where each ring starts."""
-    x, y, values = sample(f, region, *size)
-    values = np.clip(values, -1e250, 1e250)
-    tracer = contourpy.contour_generator(x, y, values, fill_type="ChunkCombinedOffset")
-    bands = {}
-    for band, level in enumerate([-np.inf, *levels.values]):
+def _outlines(
+    f: Surface, levels: Levels, x: Scale, y: Scale, shape: Point, cell: float, for_file: bool
+) -> dict[int, QPainterPath]:
+    """For each level, the outline of all that lies above it, from the plot's top left corner."""
+    axes, (width, height) = Axes(QRectF(0, 0, *shape), x, y), shape
+    # Sampling past the edges keeps the ends of the bands out of sight.
+    (left, bottom), (right, top) = axes.data_at(-4, height + 4), axes.data_at(width + 4, -4)
+    counts = int(width / cell) + 4, int(height / cell) + 4
+    xs, ys, values = sample(f, (left, right, bottom, top), *counts)
+    tracer = contourpy.contour_generator(
+        axes.to_x(xs),
+        axes.to_y(ys),
+        np.clip(values, -1e250, 1e250),
+        fill_type="ChunkCombinedOffset",
+    )
+    outlines = {}
+    for band, level in list(enumerate([-np.inf, *levels.values]))[:: 1 if min(shape) > 130 else 2]:
         found: Any = tracer.filled(level, np.inf)
         (points,), (starts,) = found
-        if points is None or starts is None:
+        if points is None:
             break
-        bands[band] = points, starts.tolist()
-    return bands
+        outlines[band] = QPainterPath()
+        for first, last in pairwise(starts.tolist()):
+            ring = points[first:last]
+            outlines[band].addPolygon(polygon(simplified(ring, 0.15) if for_file else ring))
+    return outlines
 
 
 def paint_minima(sketch: Sketch, points: Array) -> None:

@@ -6,12 +6,20 @@ from functools import partial
 from typing import Any
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QLayout, QMenu, QSizePolicy
+from PyQt6.QtWidgets import QLayout, QMenu
 
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.cards import CardList
 from ravine.app.controls.form import Form, folded, in_sight, keys
-from ravine.app.controls.widgets import Fold, add_action, button, column, label, restyle, row
+from ravine.app.controls.widgets import (
+    Fold,
+    Readout,
+    add_action,
+    button,
+    column,
+    restyle,
+    row,
+)
 from ravine.app.figures.loss import LossStrip
 from ravine.app.pages.landscape_aside import Aside
 from ravine.app.pages.landscape_cards import LandscapeCard
@@ -61,9 +69,7 @@ class LandscapePage(Page):
         self.tuning = TuneControls(store)
         self.add(self.map_controls, self.cards, row(self.add_button, None, self.tuning))
 
-        self.readout = label(role="hint")
-        self.readout.setAccessibleName("Under the pointer")
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.readout = Readout("Under the pointer")
         self.bar.insertWidget(1, self.readout, 100)
         self.home = button(
             "Reset view", "Go back to the surface's own view.", self.reset_view, "quiet"
@@ -83,7 +89,6 @@ class LandscapePage(Page):
             canvas.released.connect(self._release)
         self.canvas.panned.connect(self._pan)
         self.canvas.hovered.connect(self._hover)
-        self.canvas.laid_out.connect(self._show_hint)
         self.playback.moved.connect(self._show_aside)
         self._zoom_ends = QTimer(self)
         self._zoom_ends.setSingleShot(True)
@@ -110,6 +115,7 @@ class LandscapePage(Page):
                 self.replay()
         self.home.setVisible(self._way_back() != landscape.viewpoint)
         self._show_cards()
+        self._show_hint()
 
     def show_result(self) -> None:
         if self.result is None:
@@ -207,25 +213,15 @@ class LandscapePage(Page):
         self._show_hint()
 
     def _show_hint(self) -> None:
-        """What lies under the pointer; or else, if there is room, what the pointer can do."""
+        """What lies under the pointer, or else what the pointer can do."""
         if self._pointer is None:
-            hint = HINTS.get(self.view.name, HINT)
-            room = (
-                self.width()
-                - self.panel.width()
-                - 66 * len(self.views)
-                - 200
-                - 90 * self.home.isVisible()
-            )
-            self.readout.setText(
-                hint if self.fontMetrics().horizontalAdvance(hint) * 0.85 < room else ""
-            )
+            self.readout.say(HINTS.get(self.view.name, HINT))
             return
         f, point = self.landscape.surface.build(), self._pointer
         x, y = (format_number(value, 12) for value in self.landscape.rounded(point))
         value, (gx, gy) = f(*point), (format_number(slope, 3) for slope in f.gradient(*point))
         about = f"= {format_number(value)}    gradient ({gx}, {gy})"
-        self.readout.setText(f"f({x}, {y}) {'is undefined' if math.isnan(value) else about}")
+        self.readout.say(f"f({x}, {y}) {'is undefined' if math.isnan(value) else about}")
 
 
 PAGE = LandscapePage

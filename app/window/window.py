@@ -115,7 +115,7 @@ class Window(QMainWindow):
     def set_theme(self, choice: str = "") -> None:
         if choice:
             settings().setValue("theme", choice)
-        apply_theme(settings().value("theme", "system"))
+        apply_theme(self, settings().value("theme", "system"))
 
     @cached_property
     def export_dialog(self) -> "ExportDialog":
@@ -228,7 +228,8 @@ class Window(QMainWindow):
         self._shown_page = page
         file = self.store.file
         self.setWindowTitle(f"{file.name}[*] – Ravine" if file else "Ravine[*]")
-        self.setWindowModified(file is not None and self.store.modified)
+        if self.isWindowModified() != (file is not None and self.store.modified):
+            self.setWindowModified(not self.isWindowModified())
 
     def _paused_at(self) -> int | None:
         playback = self.page.playback

@@ -192,7 +192,7 @@ def test_the_lr_slider_marks_the_stability_limit_only_where_theory_gives_one(use
 
 def test_the_pointer_reads_out_f_and_its_gradient(user, page):
     user.mouse(page.canvas, "move", spot(page, 5, 1))
-    numbers = page.readout.text().translate(str.maketrans("f(),=", "     ")).replace("gradient", "")
+    numbers = page.readout.text.translate(str.maketrans("f(),=", "     ")).replace("gradient", "")
     assert [float(n) for n in numbers.split()] == pytest.approx([5, 1, 2.25, 0.5, 2], abs=0.1)
 
 
