@@ -48,7 +48,9 @@ measure(
     {name: partial(landscape.picker.combo.textActivated.emit, name) for name in SURFACES.names},
 )
 store.open(Scene())
-measure("adding a run", {name: partial(landscape._add_run, name) for name in OPTIMIZERS.names})
+measure(
+    "adding a run", {name: partial(landscape.add_button.add, name) for name in OPTIMIZERS.names}
+)
 measure(
     "a lesson", {name: partial(window.documents.open, file) for name, file in lessons().items()}
 )

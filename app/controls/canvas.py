@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
 
 from ravine.app.figures.figure import Figure, MakeFigure, Raster, Region, fit
@@ -22,7 +22,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     pointed = pyqtSignal(str, float, float)  # a click, or a move within a "point" or handle drag
     panned = pyqtSignal(str, float, float, float)  # the view's shift in x and y, and its growth
     boxed = pyqtSignal(str, object, object)  # two opposite corners
-    released = pyqtSignal(str)  # the end of any click or drag
+    released = pyqtSignal(str)  # the end of any click, drag or turn of the wheel
     hovered = pyqtSignal(str, object)  # a point, or None on leaving
 
     figure: Figure[Any] | None = None
@@ -123,6 +123,9 @@ class _Area(pg.ViewBox):  # type: ignore[misc]
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
         self.setRange(xRange=(0, 1), yRange=(0, 1))
         self.sigRangeChangedManually.connect(self._report_pan)
+        self._wheel_rests = QTimer(canvas)
+        self._wheel_rests.setSingleShot(True)
+        self._wheel_rests.timeout.connect(self._end_zoom)
         self.handle = _Handle(self)
         canvas.addItem(self)
         canvas.addItem(self.handle)
@@ -187,6 +190,7 @@ class _Area(pg.ViewBox):  # type: ignore[misc]
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         if self.region is not None and self.region.drag == "pan":
             super().wheelEvent(event)
+            self._wheel_rests.start(400)
         else:
             event.ignore()
 
@@ -194,6 +198,10 @@ class _Area(pg.ViewBox):  # type: ignore[misc]
         if self.region is not None:
             data = None if event.isExit() else self.data_at(event.scenePos())
             self.canvas.hovered.emit(self.region.name, data)
+
+    def _end_zoom(self) -> None:
+        if self.region is not None and self.canvas.scene().dragItem is None:
+            self.canvas.released.emit(self.region.name)
 
     def _report_pan(self) -> None:
         (left, right), (bottom, top) = self.viewRange()

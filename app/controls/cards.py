@@ -1,11 +1,12 @@
 """A list of runs or rows as cards, each of which can be duplicated, moved and removed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PyQt6.QtCore import QEvent, Qt, QTimer, pyqtSignal, pyqtSlot
 from PyQt6.QtGui import QMouseEvent
-from PyQt6.QtWidgets import QCheckBox, QFrame, QLayout, QMenu, QWidget
+from PyQt6.QtWidgets import QCheckBox, QFrame, QLayout, QMenu, QPushButton, QWidget
 
 from ravine.app.controls.fields import Entry
 from ravine.app.controls.form import Form, folded, in_sight
@@ -18,12 +19,15 @@ from ravine.app.controls.widgets import (
     frame,
     icon_button,
     label,
+    restyle,
     row,
 )
 from ravine.app.store import Place, Store
 from ravine.app.style import current_theme, icon
 from ravine.core.errors import BadInput
-from ravine.core.runs import labels
+from ravine.core.optimizers import OPTIMIZERS
+from ravine.core.rule import Optimizer
+from ravine.core.runs import Run, labels
 
 CARDS_AT_ONCE = 6  # more follow a moment later, so that a long list never stalls the window
 
@@ -190,6 +194,11 @@ class CardList(QWidget):
         entries[first], entries[second] = entries[second], entries[first]
         self._set(entries)
 
+    def outline(self, chosen: int | None) -> None:
+        """Mark the card of the chosen run, counted from 1."""
+        for card in self.cards:
+            restyle(card, "chosen", card.index + 1 == chosen)
+
     def changeEvent(self, a0: QEvent | None) -> None:
         if a0 is not None and a0.type() == QEvent.Type.StyleChange:
             self._later.start()
@@ -221,3 +230,33 @@ class CardList(QWidget):
         if len(self.cards) < len(entries):
             self._later.start()
         self.refreshed.emit()
+
+
+class AddRun(QPushButton):
+    """A menu of the optimizers, plug-ins among them. `make` gives the run for the one picked."""
+
+    def __init__(
+        self,
+        cards: CardList,
+        make: Callable[[str], Run],
+        help: str,
+        offers: Callable[[type[Optimizer]], bool] = lambda kind: True,
+    ) -> None:
+        super().__init__("+ Add optimizer")
+        describe(self, "Add optimizer", help)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._cards, self._make, self._offers = cards, make, offers
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._list)
+        self.setMenu(self._menu)
+
+    def add(self, optimizer: str) -> None:
+        try:
+            self._cards.append(self._make(optimizer))
+        except BadInput as error:  # a fault in a plug-in
+            self._cards.mistake.say(str(error))
+
+    def _list(self) -> None:
+        self._menu.clear()
+        for kind in filter(self._offers, OPTIMIZERS):
+            add_action(self._menu, kind.name, partial(self.add, kind.name), kind.summary())

@@ -9,13 +9,20 @@ from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QAbstractSlider, QCheckBox, QGridLayout, QLayout, QLineEdit, QWidget
 
 from ravine.app.controls.slider import Notches, Slider
-from ravine.app.controls.widgets import Combo, Message, column, describe, label, row, tooltip
+from ravine.app.controls.widgets import (
+    Combo,
+    Message,
+    caption,
+    column,
+    describe,
+    label,
+    row,
+    tooltip,
+)
 from ravine.core.catalog import Part
 from ravine.core.errors import BadInput
 from ravine.core.notation import format_number, parse_number
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Parameter, Text
-
-LABEL_WIDTH = 76
 
 
 class Entry(QLineEdit):
@@ -69,8 +76,7 @@ class Control(QWidget):
         self.name: str = parameter.label or key.replace("_", " ")
         self.value: Any = None
         self._apply = apply
-        self.label = label(self.name, "muted", wrap=True)
-        self.label.setFixedWidth(LABEL_WIDTH)
+        self.label = caption(self.name)
         self.label.setToolTip(tooltip(parameter.help))
         self.mistake = Message()
         self.setLayout(column(self.build(), self.mistake, spacing=2))

@@ -127,6 +127,13 @@ def _fill(
     return box
 
 
+def caption(text: str) -> QLabel:
+    """The label at the left of a control. All are of one width, so that the controls line up."""
+    widget = label(text, "muted", wrap=True)
+    widget.setFixedWidth(76)
+    return widget
+
+
 def frame(name: str, layout: QLayout) -> QFrame:
     """A widget around a layout, with a name for the style sheet."""
     widget = QFrame()
@@ -182,12 +189,17 @@ class Combo(QComboBox):
     def __init__(self) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._options: list[tuple[str, str]] = []
         self.setMaxVisibleItems(24)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def offer(self, options: Iterable[tuple[str, str]]) -> None:
-        """Replace the items with these texts and their tooltips."""
+        """Replace the items with these texts and their tooltips, unless they are just these."""
+        options = list(options)
+        if options == self._options and self.count():
+            return
+        self._options = options
         self.clear()
         for index, (text, help) in enumerate(options):
             self.addItem(text)

@@ -3,8 +3,8 @@
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
-from ravine.app.controls.fields import LABEL_WIDTH, Entry
-from ravine.app.controls.widgets import Combo, column, describe, frame, label, row
+from ravine.app.controls.fields import Entry
+from ravine.app.controls.widgets import Combo, caption, column, describe, frame, label, row
 from ravine.core.scene import Scene
 from ravine.core.sweep import Setting, settings
 
@@ -25,11 +25,10 @@ class SweepFields(QWidget):
         )
         for end in self.ends:
             end.entered.connect(self.changed)
-        names = label("animate", "muted"), label("from", "muted")
-        for name in names:
-            name.setFixedWidth(LABEL_WIDTH)
-        self._range = frame("", row(names[1], self.ends[0], label("to", "muted"), self.ends[1]))
-        self.setLayout(column(row(names[0], self.combo), self._range, spacing=4))
+        self._range = frame(
+            "", row(caption("from"), self.ends[0], label("to", "muted"), self.ends[1])
+        )
+        self.setLayout(column(row(caption("animate"), self.combo), self._range, spacing=4))
 
     def offer(self, scene: Scene | None) -> None:
         """List the scene's settings; with no scene, or no settings, stay out of sight."""

@@ -2,22 +2,18 @@
 
 import math
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QLayout, QMenu
+from PyQt6.QtWidgets import QLayout
 
 from ravine.app.controls.canvas import Canvas
-from ravine.app.controls.cards import CardList
+from ravine.app.controls.cards import AddRun, CardList
 from ravine.app.controls.form import Form, folded, in_sight, keys
 from ravine.app.controls.widgets import (
     Fold,
     Readout,
-    add_action,
     button,
     column,
-    restyle,
     row,
 )
 from ravine.app.figures.loss import LossStrip
@@ -30,7 +26,6 @@ from ravine.app.pages.tune_controls import TuneControls
 from ravine.core.errors import BadInput
 from ravine.core.landscape import CAMERA, Landscape
 from ravine.core.notation import format_number
-from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.surface_base import Point
 from ravine.core.surfaces import SURFACES
 
@@ -58,12 +53,11 @@ class LandscapePage(Page):
         self.cards = CardList(store, (*PLACE, "runs"), LandscapeCard)
         self.cards.clicked.connect(self._choose)
         self.cards.refreshed.connect(self._show_cards)
-        self.add_button = button(
-            "+ Add optimizer", "Add a run, with an lr that suits this surface."
+        self.add_button = AddRun(
+            self.cards,
+            lambda name: self.landscape.new_run(name),
+            "Add a run, with an lr that suits this surface.",
         )
-        self.add_menu = QMenu(self)
-        self.add_menu.aboutToShow.connect(self._list_optimizers)
-        self.add_button.setMenu(self.add_menu)
         self.add(column(self.picker, self.shape, self.form, self.more, spacing=4))
         self.map_controls = MapControls(store)
         self.tuning = TuneControls(store)
@@ -90,9 +84,6 @@ class LandscapePage(Page):
         self.canvas.panned.connect(self._pan)
         self.canvas.hovered.connect(self._hover)
         self.playback.moved.connect(self._show_aside)
-        self._zoom_ends = QTimer(self)
-        self._zoom_ends.setSingleShot(True)
-        self._zoom_ends.timeout.connect(self._end_zoom)
         self._start_moved = False
         self._pointer: Point | None = None
 
@@ -149,17 +140,6 @@ class LandscapePage(Page):
     def _expand(self, key: str, value: Any) -> dict[str, Any]:
         return self.landscape.turned_to(value) if key == "rotation" else {key: value}
 
-    def _list_optimizers(self) -> None:
-        self.add_menu.clear()
-        for kind in OPTIMIZERS:
-            add_action(self.add_menu, kind.name, partial(self._add_run, kind.name), kind.summary())
-
-    def _add_run(self, optimizer: str) -> None:
-        try:
-            self.cards.append(self.landscape.new_run(optimizer))
-        except BadInput as error:  # a fault in a plug-in
-            self.cards.mistake.say(str(error))
-
     def _choose(self, index: int) -> None:
         if self._has_chosen_run():
             self.store.edit(PLACE, {"chosen": index + 1})
@@ -171,9 +151,7 @@ class LandscapePage(Page):
         curvature = self.landscape.surface.build().curvature
         for card in self.cards.cards:
             card.mark_limit(curvature)
-            restyle(
-                card, "chosen", self._has_chosen_run() and card.index + 1 == self.landscape.chosen
-            )
+        self.cards.outline(self.landscape.chosen if self._has_chosen_run() else None)
 
     def _show_aside(self) -> None:
         self.aside.display(self.result, self.playback.position)
@@ -201,12 +179,6 @@ class LandscapePage(Page):
         change = (landscape.orbited if region == "orbit" else landscape.panned)(dx, dy, growth)
         with suppress(BadInput):  # at the limit of zooming
             self.store.edit(PLACE, change, "view")
-        if abs(growth - 1) > 1e-6:  # the wheel has no release
-            self._zoom_ends.start(400)
-
-    def _end_zoom(self) -> None:
-        if self.store.gesture == "view":
-            self.store.settle()
 
     def _hover(self, region: str, point: Point | None) -> None:
         self._pointer = point if region in ("start", "orbit") else None

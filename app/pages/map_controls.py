@@ -6,9 +6,9 @@ from functools import partial
 from PyQt6.QtCore import pyqtSlot
 from PyQt6.QtWidgets import QLayout, QWidget
 
-from ravine.app.controls.fields import LABEL_WIDTH, NumbersControl
+from ravine.app.controls.fields import NumbersControl
 from ravine.app.controls.form import Form, keys
-from ravine.app.controls.widgets import Combo, Fold, column, describe, frame, label, row
+from ravine.app.controls.widgets import Combo, Fold, caption, column, describe, frame, row
 from ravine.app.store import Store
 from ravine.core.errors import BadInput
 from ravine.core.map_settings import NONE
@@ -53,7 +53,7 @@ class MapControls(QWidget):
         self._axis_rows: QWidget | None = None
         self.fold = Fold("Map options", self._build_options)
         self.fold.toggled.connect(self.refresh)
-        self.setLayout(column(_labelled("map of", self.run), self.fold, spacing=4))
+        self.setLayout(column(row(caption("map of"), self.run), self.fold, spacing=4))
         store.changed.connect(self.refresh)
         self.refresh()
 
@@ -64,7 +64,7 @@ class MapControls(QWidget):
             describe(combo, f"Setting {word}", f"The setting that varies {word} the map.")
             combo.textActivated.connect(partial(self._choose_axis, name))
             self.ranges[name] = NumbersControl("range", RANGE, partial(self._set_range, name))
-            rows.addLayout(_labelled(word, combo))
+            rows.addLayout(row(caption(word), combo))
             rows.addWidget(self.ranges[name])
         self._axis_rows = frame("", rows)
         return column(self._axis_rows, Form(self.store, ("maps",), keys("size")), spacing=4)
@@ -115,13 +115,6 @@ class MapControls(QWidget):
             raise BadInput("'to' must be clearly above 'from'") from None
 
 
-def _labelled(text: str, control: QWidget) -> QLayout:
-    name = label(text, "muted")
-    name.setFixedWidth(LABEL_WIDTH)
-    return row(name, control)
-
-
 def _show(combo: Combo, options: list[str], index: int) -> None:
-    if options != [combo.itemText(place) for place in range(combo.count())]:
-        combo.offer((option, "") for option in options)
+    combo.offer((option, "") for option in options)
     combo.setCurrentIndex(index)

@@ -81,7 +81,10 @@ class Page(QWidget):
         """`result` is new, or None."""
 
     def on_opened(self) -> None:
-        """Another scene has replaced the last, and this page is in sight."""
+        """Another scene has been opened on this page. A lesson starts by itself."""
+        unanswered = self.view.slow and (self.result is None or self.stale)
+        if self.store.scene.lesson.text and unanswered and not self.job.busy:
+            self.compute()
 
     def open_file(self, file: Path) -> None:
         """A file that is no scene has been dropped on the window. The Data page takes those."""

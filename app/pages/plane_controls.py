@@ -33,9 +33,6 @@ class PlaneControls(QWidget):
         self.solid = button("3D", Plane().parameters()["solid"].help, self._turn_solid, "quiet")
         self.solid.setCheckable(True)
         self.setLayout(row(self.run, self.directions, self.solid))
-        self._zoom_ends = QTimer(self)
-        self._zoom_ends.setSingleShot(True)
-        self._zoom_ends.timeout.connect(self.store.settle)
         self._opened = QTimer(self)  # the page follows the store after this widget does
         self._opened.setSingleShot(True)
         self._opened.timeout.connect(self._ask)
@@ -61,8 +58,7 @@ class PlaneControls(QWidget):
             self.show()
         numbered = enumerate(zip(labels(training.runs), training.runs, strict=True), 1)
         names = {None: "all runs"} | {n: name for n, (name, run) in numbered if run.visible}
-        if list(names.values()) != [self.run.itemText(i) for i in range(self.run.count())]:
-            self.run.offer((name, name) for name in names.values())
+        self.run.offer((name, name) for name in names.values())
         self._numbers, plane = list(names), training.plane
         self.run.setCurrentIndex(self._numbers.index(plane.run) if plane.run in names else 0)
         self.directions.setCurrentIndex(list(DIRECTIONS.options).index(plane.directions))
@@ -94,8 +90,6 @@ class PlaneControls(QWidget):
             plane = self.store.scene.training.plane
             camera = Landscape(**{key: getattr(plane, key) for key in CAMERA})
             self.store.edit(PLACE, camera.orbited(turn, tilt, growth), "orbit")
-            if abs(growth - 1) > 1e-6:  # the wheel has no release
-                self._zoom_ends.start(400)
 
     def _release(self) -> None:
         self.store.settle()

@@ -91,11 +91,6 @@ class SearchPage(Page):
     def search(self) -> Search:
         return self.store.scene.search
 
-    def on_opened(self) -> None:
-        """A lesson starts by itself."""
-        if self.store.scene.lesson.text and not self.job.busy:
-            self.compute()
-
     def compute(self, scene: Scene | None = None) -> None:
         if self.stale and self.result and self.search.tested and not self._known().trials:
             self.store.edit(PLACE, {"tested": None})  # nobody has picked among the new trials

@@ -4,8 +4,16 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QLineEdit, QWidget
 
-from ravine.app.controls.fields import LABEL_WIDTH
-from ravine.app.controls.widgets import Combo, Message, column, describe, frame, label, row, tooltip
+from ravine.app.controls.widgets import (
+    Combo,
+    Message,
+    caption,
+    column,
+    describe,
+    frame,
+    row,
+    tooltip,
+)
 from ravine.app.store import Store
 from ravine.app.style import current_theme
 from ravine.core.errors import BadInput
@@ -58,11 +66,10 @@ class SurfacePicker(QWidget):
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
         self._pause.timeout.connect(self._point_out)
-        names = label("surface", "muted"), label("f(x, y) =", "muted")
-        for name in names:
-            name.setFixedWidth(LABEL_WIDTH)
-        formula = frame("", row(names[1], self.field))
-        self.setLayout(column(row(names[0], self.combo), formula, self.mistake, spacing=4))
+        formula = frame("", row(caption("f(x, y) ="), self.field))
+        self.setLayout(
+            column(row(caption("surface"), self.combo), formula, self.mistake, spacing=4)
+        )
         store.changed.connect(self._refresh)
         self._refresh()
 

@@ -1,35 +1,29 @@
 """The Training tab: networks that learn side by side."""
 
-from functools import partial
 from typing import Any
 
-from PyQt6.QtWidgets import QLayout, QMenu
+from PyQt6.QtWidgets import QLayout
 
-from ravine.app.controls.cards import CardList, RunCard
+from ravine.app.controls.cards import AddRun, CardList, RunCard
 from ravine.app.controls.form import Form, folded, keys
 from ravine.app.controls.widgets import (
     Combo,
     Fold,
     Message,
-    add_action,
-    button,
     column,
     describe,
     frame,
     label,
-    restyle,
     row,
 )
 from ravine.app.pages.data import Picker
 from ravine.app.pages.page import Page
 from ravine.app.pages.plane_controls import PlaneControls
-from ravine.core.errors import BadInput
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.comparison import Comparison
 from ravine.core.network.data import Data
 from ravine.core.network.training_settings import TrainingRun
-from ravine.core.optimizers import OPTIMIZERS
-from ravine.core.runs import MOST_RUNS, Run, labels
+from ravine.core.runs import Run, labels
 from ravine.core.scene import Scene
 
 PLACE = ("training",)
@@ -79,10 +73,12 @@ class TrainingPage(Page):
         self.cards = CardList(store, (*PLACE, "runs"), TrainingCard)
         self.cards.clicked.connect(self._choose)
         self.cards.refreshed.connect(self._mark_chosen)
-        self.add_button = button("+ Add run", "Train another network on the same batches.")
-        self.add_menu = QMenu(self)
-        self.add_menu.aboutToShow.connect(self._list_optimizers)
-        self.add_button.setMenu(self.add_menu)
+        self.add_button = AddRun(
+            self.cards,
+            lambda name: TrainingRun().edit(optimizer=name),
+            "Train another network on the same batches.",
+            lambda kind: kind.trains_networks,
+        )
         self.add(column(self.source, self.form, self.more, spacing=4))
         self.add(self.cards, row(self.add_button, None))
 
@@ -108,22 +104,13 @@ class TrainingPage(Page):
             self._own_data = data
         own = [self._own_data.name] if self._own_data else []
         self.source.offer([*BUILT_IN, *own], data.name)
-        self.add_button.setEnabled(len(training.runs) < MOST_RUNS)
-        names = labels(training.runs)
-        if names != [self.chooser.itemText(index) for index in range(self.chooser.count())]:
-            self.chooser.offer((name, "") for name in names)
+        self.chooser.offer((name, "") for name in labels(training.runs))
         self.chooser.setCurrentIndex(training.chosen - 1)
         self._inside.setVisible(self.view.name == "training")
         self._mark_chosen()
 
     def show_result(self) -> None:
         self._show_status()
-
-    def on_opened(self) -> None:
-        """A lesson starts by itself."""
-        unanswered = self.result is None or self.stale
-        if self.store.scene.lesson.text and unanswered and not self.job.busy:
-            self.compute()
 
     def exportable(self) -> tuple[Scene, Any]:
         scene, result = super().exportable()
@@ -154,24 +141,11 @@ class TrainingPage(Page):
             data = self._own_data or scene.data
         self.store.set(scene.edit(data=data, training=training))
 
-    def _list_optimizers(self) -> None:
-        self.add_menu.clear()
-        for kind in OPTIMIZERS:
-            if kind.trains_networks:
-                add_action(self.add_menu, kind.name, partial(self._add, kind.name), kind.summary())
-
-    def _add(self, optimizer: str) -> None:
-        try:
-            self.cards.append(TrainingRun().edit(optimizer=optimizer))
-        except BadInput as error:  # a fault in a plug-in
-            self.cards.mistake.say(str(error))
-
     def _choose(self, index: int) -> None:
         self.store.edit(PLACE, {"chosen": index + 1})
 
     def _mark_chosen(self) -> None:
-        for card in self.cards.cards:
-            restyle(card, "chosen", card.index + 1 == self.store.scene.training.chosen)
+        self.cards.outline(self.store.scene.training.chosen)
 
     def _seek(self, region: str, step: float, _: float) -> None:
         if region == "step" and self.canvas.figure:

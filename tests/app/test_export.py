@@ -95,9 +95,15 @@ def test_clips_run_from_step_0_to_a_held_last_frame_in_true_colours(tmp_path):
     assert (frames[-1] == frames[-4]).all() and (frames[-1] != frames[-7]).any()
     with av.open(render(None, tmp_path / "a.mp4", size="640x360", seconds=1)) as mp4:
         final = list(mp4.decode())[-1].to_ndarray(format="rgb24")
-    orange = (last == (0xD5, 0x5E, 0)).all(axis=2)
     assert abs(final - last).mean() < 3
-    assert abs(final[orange] - last[orange]).min(axis=0).max() < 8
+
+
+def test_an_mp4_keeps_a_runs_colour(tmp_path):
+    still = read(render(None, tmp_path / "a.png", view="activations"))
+    with av.open(render(None, tmp_path / "a.mp4", view="activations", seconds=0.1)) as mp4:
+        final = list(mp4.decode())[-1].to_ndarray(format="rgb24")
+    green = (still == (0, 0x9E, 0x73)).all(axis=2)
+    assert np.median(final[green], axis=0) == pytest.approx((0, 0x9E, 0x73), abs=5)
 
 
 def test_the_default_gif_is_under_a_megabyte(tmp_path):

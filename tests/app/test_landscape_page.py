@@ -111,8 +111,8 @@ def test_the_wheel_leaves_a_slider_alone_unless_it_has_the_focus(user, page):
 
 def test_runs_can_be_added_duplicated_renamed_hidden_and_removed(user, page):
     run_menu(page.cards.cards[3], "Duplicate")
-    page.add_menu.aboutToShow.emit()
-    next(action for action in page.add_menu.actions() if action.text() == "Lion").trigger()
+    page.add_button.menu().aboutToShow.emit()
+    next(action for action in page.add_button.menu().actions() if action.text() == "Lion").trigger()
     user.type(page.cards.cards[0].title, "lr<0.1")
     user.click(page.cards.cards[1].shown, QPointF(8, 8))
     run_menu(page.cards.cards[2], "Remove")
