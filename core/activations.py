@@ -39,14 +39,6 @@ class Row(Section):
     def title(self) -> str:
         return self.label.strip() or self.describe()
 
-    @property
-    def run_label(self) -> str:
-        """Without the settings, which a run shows by itself and which may change there."""
-        return (
-            self.label.strip()
-            or f"{self.initializer.name}, {NONLINEARITIES[self.activation].title}"
-        )
-
 
 def _row(initializer: str, activation: str, **settings: Any) -> Row:
     return Row().edit(initializer=initializer, activation=activation, **settings)
@@ -98,11 +90,8 @@ class Activations(Section):
 
     def as_training(self, training: Training) -> Training:
         """With a run of Adam for each visible row; SGD leaves even healthy sigmoids at chance."""
-        runs = [
-            TrainingRun().edit(**row.values() | {"label": row.run_label})
-            for row in self.rows
-            if row.visible
-        ]
+        rows = [row for row in self.rows if row.visible]
+        runs = [TrainingRun().edit(**row.values() | {"label": row.title}) for row in rows]
         return training.edit(hidden=[self.width] * self.layers, runs=runs, chosen=1)
 
     def check_size(self, features: int) -> None:

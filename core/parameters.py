@@ -41,6 +41,7 @@ class Number(Parameter):
     _: KW_ONLY
     slider: tuple[float, float] | None = None  # the usual range; typing can go past it
     log: bool = False
+    decades: int = 0  # the slider spans this many, around the value, for a finer touch
     whole: bool = False
     above: bool = False  # `low` itself is refused
     below: bool = False  # `high` itself is refused

@@ -76,6 +76,7 @@ def _caption(landscape: Landscape) -> str:
     formula = surface.kind.formula.rpartition("=")[2].strip()
     parts = [f"f = {formula}" if 0 < len(formula) <= 60 or "=" in surface.name else surface.name]
     parts += [f"{key.replace('_', ' ')} {format_number(value)}" for key, value in surface.settings]
+    parts.append(f"{landscape.steps:,} steps")
     if landscape.noise:
         parts.append(f"gradient noise {format_number(landscape.noise)}")
     return " · ".join([*parts, landscape.tuned] if landscape.tuned else parts)

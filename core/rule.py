@@ -27,7 +27,7 @@ SLICE = 32_768
 
 LearningRate = Annotated[
     float,
-    Number("The learning rate: it scales every step.", 0, slider=(1e-5, 10), log=True),
+    Number("The learning rate: it scales every step.", 0, slider=(1e-5, 10), log=True, decades=3),
 ]
 Decay = Annotated[
     float,

@@ -49,6 +49,6 @@ class Scene(Section):
         """The same scene, with its optimizers' names bound to the classes that have them now."""
         landscape, training = self.landscape, self.training
         return self.edit(
-            landscape=replace(landscape, runs=tuple(run.rebound() for run in landscape.runs)),
+            landscape=landscape.edit(runs=[run.rebound() for run in landscape.runs]),
             training=replace(training, runs=tuple(run.rebound() for run in training.runs)),
         )

@@ -19,6 +19,15 @@ class Setting:
     key: str
     number: Number | None  # None for the start, which is a point
 
+    @property
+    def title(self) -> str:
+        owner = (
+            f"Row {int(self.place[-1]) + 1}"
+            if "rows" in self.place
+            else self.name.rpartition(".")[0]
+        )
+        return f"{owner} {self.key.replace('_', ' ')}".strip()
+
     def usual_range(self, scene: Scene) -> tuple[str, str]:
         value = scene.at(self.place).values()[self.key]
         if self.number is None:
@@ -28,6 +37,8 @@ class Setting:
         low, high = self.number.slider
         if self.key == "lr" and value:
             low, high = value / 10, value * 1.1
+        elif self.key == "std":
+            low, high = 0.005, 2.0  # from collapsed to saturated, at the usual widths
         return _spell(low), _spell(high)
 
     def parse(self, text: str) -> Any:
@@ -76,8 +87,8 @@ class Sweep:
         if number:
             value = min(max(value, min(first, last)), max(first, last))
             value = round(value) if number.whole else value
-        title = f"{self.setting.name.replace('.', ' ')} = {_spell(value)}"
-        title = f"{scene.title[:100]} · {title}" if scene.title else title
+        title = f"{self.setting.title} = {_spell(value)}"
+        title = f"{title} · {scene.title}" if scene.title else title
         return self.setting.put(scene, value).edit(title=title[:200])
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from PyQt6.QtCore import QEvent, Qt, QTimer, pyqtSignal, pyqtSlot
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal, pyqtSlot
 from PyQt6.QtGui import QMouseEvent
 from PyQt6.QtWidgets import QCheckBox, QFrame, QLayout, QMenu, QPushButton, QWidget
 
@@ -19,6 +20,7 @@ from ravine.app.controls.widgets import (
     frame,
     icon_button,
     label,
+    leave_field,
     restyle,
     row,
 )
@@ -54,6 +56,7 @@ class Card(QFrame):
         add_action(self.menu, "Remove", lambda: cards.remove(index))
         self.more = icon_button("more", "Duplicate, move or remove")
         self.more.setMenu(self.menu)
+        self.menu.aboutToHide.connect(self._unhover)
         self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
         self.header = row(spacing=4)
         top = row(self.header, self.fold, self.more, spacing=0)
@@ -76,6 +79,9 @@ class Card(QFrame):
 
     def mousePressEvent(self, a0: QMouseEvent | None) -> None:
         self.clicked.emit(self.index)
+
+    def _unhover(self) -> None:
+        self.more.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def _show_details(self, shown: bool) -> None:
         if self._details is None:
@@ -100,10 +106,13 @@ class RunCard(Card):
         self.title.setProperty("role", "name")
         self.title.setMaxLength(100)
         self.title.entered.connect(self._rename)
+        self.title.installEventFilter(self)
         self.kind = label(role="muted")
         self.kind.setMaximumWidth(100)
         for widget in (self.shown, self.title, self.kind):
             self.header.addWidget(widget)
+        for pair in pairwise((self.shown, self.title, self.fold, self.more)):
+            self.setTabOrder(*pair)
         self.form = Form(self.store, self.place, in_sight(self.OWN), self.expand)
         self.body.addWidget(self.form)
         self.trouble = Message()
@@ -126,6 +135,7 @@ class RunCard(Card):
         return labels(self.cards.entries)[self.index], self.section.optimizer.name
 
     def refresh(self) -> None:
+        self.form.refresh()  # subclasses may look at its controls
         run, (name, kind) = self.section, self.names()
         self.title.display(name)
         self.kind.setText("" if name.startswith(kind) else kind)
@@ -140,6 +150,11 @@ class RunCard(Card):
                 f"QCheckBox::indicator:checked {{ background: {colour} }}"
                 f"QSlider::sub-page:horizontal {{ background: {colour} }}"
             )
+
+    def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:
+        if a1 is not None and a1.type() == QEvent.Type.MouseButtonPress:
+            self.clicked.emit(self.index)  # the name is most of the card's head
+        return False
 
     def _set_visible(self, visible: bool) -> None:
         self.store.edit(self.place, {"visible": visible})
@@ -245,6 +260,7 @@ class AddRun(QPushButton):
         super().__init__("+ Add optimizer")
         describe(self, "Add optimizer", help)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.pressed.connect(leave_field)
         self._cards, self._make, self._offers = cards, make, offers
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list)

@@ -6,11 +6,12 @@ from typing import Any
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
-from PyQt6.QtWidgets import QAbstractSlider, QCheckBox, QGridLayout, QLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QAbstractSlider, QCheckBox, QGridLayout, QLayout, QWidget
 
 from ravine.app.controls.slider import Notches, Slider
 from ravine.app.controls.widgets import (
     Combo,
+    Line,
     Message,
     caption,
     column,
@@ -25,7 +26,7 @@ from ravine.core.notation import format_number, parse_number
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Parameter, Text
 
 
-class Entry(QLineEdit):
+class Entry(Line):
     """A line of text that is handed over on Enter or on leaving it; Escape puts it back."""
 
     entered = pyqtSignal(str)
@@ -123,33 +124,41 @@ class NumberControl(Control):
 
     def build(self) -> QLayout:
         self.field = self.entry(self.name)
-        self.field.setFixedWidth(60)
+        self.field.setFixedWidth(66)
         self.field.entered.connect(self._typed)
+        self._limit: tuple[float | None, str] = (None, "")
         self.slider: Slider | None = None
         if self.parameter.slider is None:
             return row(self.label, self.field, None)
         self._notches = Notches(self.parameter)
+        self._fresh = True
         self.slider = Slider()
         describe(self.slider, f"{self.name} slider", self.parameter.help)
         self.slider.valueChanged.connect(self._slid)
         self.slider.actionTriggered.connect(self._skip_repeats)
+        self.slider.sliderReleased.connect(self.show_value)
         self.slider.sliderReleased.connect(self.released)
         return row(self.label, self.slider, self.field)
 
     def show_value(self) -> None:
-        self.field.display(_spell(self.parameter, self.value))
+        texts = [_spell(self.parameter, self.value, digits) for digits in (4, 3)]
+        self.field.display(texts[len(texts[0]) > 7])
         if self.slider is None or self.slider.isSliderDown():
             return
         low, high = self._notches.range
-        if self.value and not low <= self.value <= high:
+        at_an_end = self.parameter.decades and (self.value in (low, high) or self._fresh)
+        self._fresh = False
+        if self.value and (at_an_end or not low <= self.value <= high):
             self._notches = Notches(self.parameter, holding=self.value)
         self.slider.blockSignals(True)
         self.slider.setMaximum(len(self._notches.values) - 1)
         self.slider.setValue(self._notches.index(self.value))
         self.slider.blockSignals(False)
+        self.mark_limit(*self._limit)
 
     def mark_limit(self, limit: float | None, why: str) -> None:
         """Put a tick on the slider, and its meaning in the tooltip."""
+        self._limit = limit, why
         if self.slider is not None:
             shown = limit is not None and self._notches.range[0] < limit < self._notches.range[1]
             self.slider.mark(self._notches.index(limit) / self.slider.maximum() if shown else None)

@@ -7,6 +7,7 @@ from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PyQt6.QtWidgets import QSlider
 
+from ravine.app.controls.widgets import leave_field
 from ravine.app.style import current_theme
 from ravine.core.notation import round_to_digits
 from ravine.core.parameters import Number
@@ -17,7 +18,8 @@ HANDLE = 14  # pixels, as in the style sheet
 class Slider(QSlider):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a drag, the arrow keys still step
+        self._grip = 0.0
         self._mark: float | None = None
 
     def mark(self, share: float | None) -> None:
@@ -28,16 +30,19 @@ class Slider(QSlider):
 
     def mousePressEvent(self, ev: QMouseEvent | None) -> None:
         if ev is not None and ev.button() == Qt.MouseButton.LeftButton:
+            leave_field()
             self.setSliderDown(True)
             handle = self._x(
                 (self.value() - self.minimum()) / max(self.maximum() - self.minimum(), 1)
             )
-            if abs(ev.position().x() - handle) > HANDLE / 2:
+            self._grip = ev.position().x() - handle
+            if abs(self._grip) > HANDLE / 2:
+                self._grip = 0
                 self.mouseMoveEvent(ev)
 
     def mouseMoveEvent(self, ev: QMouseEvent | None) -> None:
         if ev is not None and self.isSliderDown():
-            share = (ev.position().x() - HANDLE / 2) / max(self.width() - HANDLE, 1)
+            share = (ev.position().x() - self._grip - HANDLE / 2) / max(self.width() - HANDLE, 1)
             share = min(max(share, 0), 1)
             self.setValue(round(self.minimum() + share * (self.maximum() - self.minimum())))
 
@@ -75,14 +80,17 @@ class Notches:
     def __init__(self, number: Number, *, holding: float | None = None) -> None:
         assert number.slider is not None
         low, high = number.slider
-        if holding and number.log:  # stretch to a value that was typed past the usual range
+        if holding and number.decades:
+            high = 10.0 ** min(max(math.floor(math.log10(holding) + 1e-9) + 2, -290), 300)
+            low = high / 10**number.decades
+        elif holding and number.log:  # stretch to a value that was typed past the usual range
             low, high = min(low, max(holding, low / 1e4)), max(high, min(holding, high * 1e4))
         self.range = low, high
         values: list[float | None]
         if number.log:
             count = max(60 * round(math.log10(high / low)), 180)
             spread = (low * (high / low) ** (index / count) for index in range(count + 1))
-            values = [round_to_digits(value, 2) for value in spread]
+            values = [_rounded(value, halves=number.decades > 0) for value in spread]
         else:
             step = 10.0 ** math.floor(math.log10((high - low) / 60))
             counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
@@ -90,7 +98,9 @@ class Notches:
         values = [min(max(value or 0, low), high) for value in values]
         if number.whole:
             values = [round(value or 0) for value in values]
-        if number.unset or (number.log and number.low == 0 and not number.above):
+        if number.unset or (
+            number.log and number.low == 0 and not number.above and not number.decades
+        ):
             values[:4] = [None if number.unset else 0] * 4
         if not number.log:
             values = list(dict.fromkeys(values))
@@ -104,6 +114,12 @@ class Notches:
         return min(
             max(above - 1, 0), above, key=lambda index: abs(_or_least(self.values[index]) - value)
         )
+
+
+def _rounded(value: float, *, halves: bool) -> float:
+    """To two digits; with `halves`, 1.05 is among them, since 1 to 1.1 is a long way."""
+    factor = 2 if halves and f"{value:e}"[0] == "1" else 1
+    return round_to_digits(value * factor, 2) / factor
 
 
 def _or_least(value: float | None) -> float:

@@ -4,16 +4,18 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PyQt6.QtCore import QEvent, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -90,14 +92,28 @@ def _equip(
     describe(widget, name, help)
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, Space still plays
+    widget.pressed.connect(leave_field)
     if action:
         widget.clicked.connect(lambda: action())
+
+
+def finish_typing() -> None:
+    """Menus take no focus, so a field would otherwise keep what was typed in it."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit) and field.isModified():
+        field.editingFinished.emit()
+
+
+def leave_field() -> None:
+    """A click elsewhere enters what was typed, and gives the keys back to playback."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit):
+        field.clearFocus()
 
 
 def add_action(menu: QMenu, text: str, action: Callable[[], Any], help: str = "") -> Any:
     entry = menu.addAction(text)
     assert entry is not None
     entry.setToolTip(tooltip(help))
+    entry.triggered.connect(finish_typing)
     entry.triggered.connect(lambda: action())
     menu.setToolTipsVisible(menu.toolTipsVisible() or bool(help))
     return entry
@@ -143,6 +159,8 @@ def frame(name: str, layout: QLayout) -> QFrame:
 
 
 def discard(widget: QWidget) -> None:
+    for field in widget.findChildren(QLineEdit):
+        field.setModified(False)  # what was half typed has nowhere to go
     widget.hide()
     widget.deleteLater()
 
@@ -185,6 +203,21 @@ class Readout(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text)
 
 
+class Line(QLineEdit):
+    """A line edit that leaves Export to the window, and Undo too unless typing is under way."""
+
+    def event(self, a0: QEvent | None) -> bool:
+        if isinstance(a0, QKeyEvent) and a0.type() == QEvent.Type.ShortcutOverride:
+            history = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+            with_control = a0.modifiers() == Qt.KeyboardModifier.ControlModifier
+            if (with_control and a0.key() == Qt.Key.Key_E) or (
+                not self.isModified()
+                and (any(map(a0.matches, history)) or (with_control and a0.key() == Qt.Key.Key_Y))
+            ):
+                return False
+        return super().event(a0)
+
+
 class Combo(QComboBox):
     def __init__(self) -> None:
         super().__init__()
@@ -204,6 +237,10 @@ class Combo(QComboBox):
         for index, (text, help) in enumerate(options):
             self.addItem(text)
             self.setItemData(index, tooltip(help), Qt.ItemDataRole.ToolTipRole)
+
+    def showPopup(self) -> None:
+        leave_field()
+        super().showPopup()
 
     def wheelEvent(self, e: QWheelEvent | None) -> None:
         if e is not None:

@@ -142,7 +142,7 @@ class ExportDialog(QDialog):
         suffix = KINDS[self.kind][0]
         still = suffix in STILLS and self.kind != "Frames"
         moves = not still and suffix != ".csv"
-        looks = dict.fromkeys(("preset", "size", "theme", "style"), still or moves)
+        looks = dict.fromkeys(("preset", "size", "text", "theme", "style", "bare"), still or moves)
         turn = moves and scene.view == "3d"
         return looks | {"seconds": moves, "fps": moves, "step": still, "turn": turn}
 
@@ -188,10 +188,13 @@ class ExportDialog(QDialog):
             return
         options, ratio = self._options(scene), self.devicePixelRatioF()
         size = QSize(*options.pixels).scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio)
-        share = self.moment.value() / 100 if self.moment.isVisible() else 1.0
+        moves = self._applies(scene)["fps"]
+        share = self.moment.value() / 100 if moves else 1.0
 
         def draw(report: Report) -> QImage:
-            film = Film(scene, options, result, lambda done, partial=None: report(done))
+            film = Film(
+                scene, options, result, lambda done, partial=None: report(done), moves=moves
+            )
             image = film.image(share, (size.width(), size.height()))
             image.setDevicePixelRatio(ratio)
             return image

@@ -1,5 +1,6 @@
 """The frames of an export, from a scene."""
 
+from dataclasses import replace
 from typing import Any
 
 from PyQt6.QtCore import QSize, QSizeF
@@ -20,7 +21,13 @@ TURN = 15  # degrees a second
 
 class Film:
     def __init__(
-        self, scene: Scene, options: Options, result: object = None, report: Report = silent
+        self,
+        scene: Scene,
+        options: Options,
+        result: object = None,
+        report: Report = silent,
+        *,
+        moves: bool = False,
     ) -> None:
         """Computes the view's result, unless one is given."""
         self.scene = scene
@@ -32,6 +39,9 @@ class Film:
         if options.turn and scene.view != "3d":
             raise BadInput("only the 3d view turns", "turn")
         self.report = report
+        counts = (moves and not self._sweep) or options.step is not None
+        printed = options.style == "print"
+        self._look = Look(THEMES[options.theme], printed, counts=counts, bare=options.bare)
         self._raster = Raster()
         self._still: Figure[Any] | None = None
         if not self._sweep and not options.turn:
@@ -56,5 +66,4 @@ class Film:
         if result is None:
             result = self.view.compute(scene, self.report)
         result = self.view.dress(result, scene)
-        look = Look(THEMES[self.options.theme], self.options.style == "print", title=scene.title)
-        return fit(self.view.figure, result, self.page, look)
+        return fit(self.view.figure, result, self.page, replace(self._look, title=scene.title))

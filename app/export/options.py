@@ -57,6 +57,9 @@ class Options(Section):
         ),
     ] = "slide"
     size: Annotated[str, Size("In pixels. Text and strokes scale with it.")] = ""
+    text: Annotated[
+        float, Number("Magnifies text and strokes.", 0.5, 2, slider=(0.5, 2), label="text size")
+    ] = 1.0
     theme: Annotated[str, Choice("The figure's colours.", ("light", "dark"))] = "light"
     style: Annotated[
         str, Choice("In print, runs differ by dash and marker too.", ("screen", "print"))
@@ -72,6 +75,9 @@ class Options(Section):
     turn: Annotated[bool, Flag("The 3D view turns slowly during a clip.", label="turn slowly")] = (
         False
     )
+    bare: Annotated[
+        bool, Flag("Leaves out the legend and the caption, for a panel of a larger figure.")
+    ] = False
     frames: Annotated[bool, Flag("Write a clip as numbered PNG files, for Beamer.")] = False
     sweep: Annotated[str, Text("Animate a setting in place of the steps: lr=0.1:1.", 300)] = ""
 
@@ -83,7 +89,7 @@ class Options(Section):
     @property
     def scale(self) -> float:
         """Pixels to a unit of the figure. One aspect ratio has one layout, at any size."""
-        return math.sqrt(math.prod(self.pixels) / PRESETS[self.preset].area)
+        return self.text * math.sqrt(math.prod(self.pixels) / PRESETS[self.preset].area)
 
     @property
     def inches(self) -> tuple[float, float]:

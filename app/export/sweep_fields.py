@@ -37,7 +37,7 @@ class SweepFields(QWidget):
             self._scene, self._settings = scene, settings(scene)
             names = [
                 "the playback",
-                *(setting.name.replace(".", " ") for setting in self._settings),
+                *(setting.title for setting in self._settings),
             ]
             self.combo.offer((name, "") for name in names)
             self.combo.setCurrentText(chosen)

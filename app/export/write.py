@@ -27,7 +27,7 @@ def export(
         write_table(file, view.rows(view.dress(result, scene)), report)
         return
 
-    film = Film(scene, options, result, report)
+    film = Film(scene, options, result, report, moves=options.moves(suffix))
     done = 0.0
 
     def advance(share: float, partial: object = None) -> None:

@@ -53,6 +53,10 @@ class Scale:
     def ticks(self, most: float) -> list[tuple[float, str]]:
         """Round values with their labels; about `most` of them at most."""
         most = max(most, 2)
+        ticks = self._ticks(most)
+        return ticks if len(ticks) > 1 else self._ticks(2 * most)  # one tick gives no scale
+
+    def _ticks(self, most: float) -> list[tuple[float, str]]:
         if self.log and self.high > 4 * self.low:
             low, high = math.log10(self.low), math.log10(self.high)
             stride = int(_round_step(max((high - low) / most, 1)))

@@ -69,7 +69,9 @@ class CurvesPanel:
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         aside = "some values are off the scale" if self.cut else ""
-        paint_heading(sketch, self.rect.adjusted(0, 0, -self._key_width(), 0), self.title, aside)
+        heading = self.rect.adjusted(0, 0, -self._key_width(), 0)
+        short = self.title.removesuffix(" (%)")
+        paint_heading(sketch, heading, self.title if heading.width() > 90 else short, aside)
         self.axes.paint(sketch, "step")
         if self._key_width():
             x, y = self.rect.right() - self._key_width() + 8, self.rect.top() + 8
@@ -78,7 +80,7 @@ class CurvesPanel:
                 x += 28 + sketch.text(x + 19, y, part, sketch.theme.muted, size=SMALL)
 
     def _key_width(self) -> float:
-        return 108 if self._quantity == "accuracy" and self.rect.width() > 170 else 0
+        return 108 if self._quantity == "accuracy" and self.rect.width() > 150 else 0
 
     def paint(self, sketch: Sketch, step: float) -> None:
         plot, now = self.axes.rect, float(self.axes.to_x(step))

@@ -39,7 +39,7 @@ class _Band:
 
 def paint_caption(sketch: Sketch, rect: QRectF, text: str) -> None:
     """The line above a figure, beside an export's counter. Parts that don't fit are left out."""
-    room, kept = rect.width() - (0 if sketch.look.on_screen else 170), list[str]()
+    room, kept = rect.width() - (170 if sketch.look.counts else 0), list[str]()
     for part in text.split(BETWEEN):
         if text_width(BETWEEN.join([*kept, part])) <= room:
             kept.append(part)
@@ -191,7 +191,7 @@ class ActivationsFigure(Figure[Survey]):
             expected = finding.predictions[index].shares(axes.bins.edges)
             axes.paint_curve(sketch, plot, expected * grown, theme.ink)
         numbers = f"mean {format_number(spread.mean, 2)}   std {format_number(spread.std, 2)}"
-        if text_width(numbers, SMALL) > plot.width() + GAP - 12:
+        if self.backward or text_width(numbers, SMALL) > plot.width() + GAP - 12:
             start = "std" if self.backward else f"{format_number(spread.mean, 2)} ±"
             numbers = f"{start} {format_number(spread.std, 2)}"
         sketch.text(plot.center().x(), plot.top() - 7, numbers, size=SMALL, align="centre")

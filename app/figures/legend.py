@@ -1,4 +1,4 @@
-"""The strip above a plot: who is who, and the step counter."""
+"""The strips around a plot: who is who above it, and the caption and the step counter below."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.sketch import Look, Sketch
 from ravine.app.figures.theme import LARGE, NORMAL, SMALL, text_width
 
+MOST_LINES = 5  # of one paragraph of a footer
 TROUBLE = "diverged at step 1000"  # room is kept for it, so that a plot never jumps mid-drag
 
 
@@ -49,7 +50,7 @@ class Legend:
     """Entries in equal columns at the top of `rect`. `rest` is what is left for the plot."""
 
     def __init__(self, entries: Sequence[Entry], rect: QRectF, look: Look) -> None:
-        self.entries = entries
+        self.entries = entries = () if look.bare else entries
         self.rect = rect
         widths = (
             max(text_width(e.settings, SMALL), text_width(e.label, NORMAL, True)) for e in entries
@@ -78,9 +79,47 @@ class Legend:
                 entry.paint(sketch, x, y, self.column_width - 8, lines=self.lines)
 
 
+class Footer:
+    """Paragraphs at the bottom of `rect`, wrapped around the counter. `rest` is what is left."""
+
+    def __init__(self, paragraphs: Sequence[str], rect: QRectF, look: Look, last: int) -> None:
+        self.rect, self.last = rect, last
+        lines = (
+            []
+            if look.bare
+            else [line for text in paragraphs for line in _wrapped(text, rect.width())]
+        )
+        counter = 70 + 19 * len(str(last))
+        if look.counts and (not lines or text_width(lines[-1], SMALL) > rect.width() - counter):
+            lines.append("")
+        self.lines = lines
+        self.rest = rect.adjusted(
+            0, 0, 0, -min(14 * len(lines) + 5 * bool(lines), rect.height() / 2)
+        )
+
+    def paint(self, sketch: Sketch, unit: str, now: int) -> None:
+        rect, bottom = self.rect, self.rect.bottom() - 5
+        for index, line in enumerate(reversed(self.lines)):
+            y = bottom - 14 * index
+            sketch.text(rect.left(), y, line, sketch.theme.muted, size=SMALL, room=rect.width())
+        paint_counter(sketch, rect.right(), bottom, unit, now, self.last)
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and (
+            len(lines) == MOST_LINES or text_width(f"{lines[-1]} {word}", SMALL) <= width
+        ):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
 def paint_counter(sketch: Sketch, right: float, y: float, unit: str, now: int, last: int) -> None:
-    """'step 17 / 30', ending at `right`. The window has its own, so only exports show it."""
-    if not sketch.look.on_screen:
+    """'step 17 / 30', ending at `right`."""
+    if sketch.look.counts:
         total = sketch.text(right, y, f" / {last}", sketch.theme.muted, size=LARGE, align="right")
         sketch.text(right - total, y, str(now), size=LARGE, bold=True, align="right")
         left = right - total - text_width("0" * len(str(last)), LARGE, True) - 6

@@ -19,6 +19,13 @@ from ravine.core.notation import format_number
 DECADES = 16  # a log axis goes no further than this below the starting loss
 
 
+class Curve(Track):
+    def last_seen(self) -> Array:
+        """At the step where the run stopped, on the edge that its loss has passed."""
+        x, y = self.points[-1]
+        return np.array([x, min(max(y, self.clip.top() + 7), self.clip.bottom() - 7)])
+
+
 class LossFigure(RaceFigure):
     def lay_out(self) -> None:
         super().lay_out()
@@ -30,7 +37,7 @@ class LossFigure(RaceFigure):
         for racer in race.racers:
             losses = np.maximum(racer.path.losses, scale.low) if scale.log else racer.path.losses
             points = axes.place(np.arange(len(losses)) * self.stride, losses)
-            self.tracks.append(Track(racer, points, axes.rect.adjusted(-7, -2, 7, 7)))
+            self.tracks.append(Curve(racer, points, axes.rect.adjusted(-7, -2, 7, 7)))
         self.outlines = [envelope(track.points) for track in self.tracks]
 
     def indent(self) -> float:
@@ -89,8 +96,8 @@ class LossFigure(RaceFigure):
                 sketch.run_line(past, colour, 1.6 if self.look.on_screen else 2)
                 track.paint_head(sketch, position, 4)
         if self.note:
-            x, y = rect.right() - 8, rect.bottom() - 13
-            sketch.text(x, y, self.note, theme.muted, size=SMALL, align="right", backed=True)
+            x, y = rect.left() + 8, rect.bottom() - 13
+            sketch.text(x, y, self.note, theme.muted, size=SMALL, backed=True)
         self.paint_margins(sketch, position)
 
     def regions(self) -> list[Region]:

@@ -19,6 +19,7 @@ from ravine.app.figures.terrain import (
     paint_minima,
     paint_terrain,
 )
+from ravine.app.figures.theme import text_width
 from ravine.core.levels import levels_for
 from ravine.core.model_surface import ModelSurface
 from ravine.core.race import Racer
@@ -63,7 +64,7 @@ class PathsFigure(RaceFigure):
             with sketch.within(axes.rect):
                 self.paint_start(sketch, axes.place(*race.landscape.start))
                 if race.trace and race.chosen in racers and (update := race.trace.update(position)):
-                    paint_step_arrows(sketch, axes, update)
+                    paint_step_arrows(sketch, axes, update, race.trace.points)
             if isinstance(race.surface, ModelSurface) and axes.rect.height() > 150:
                 paint_model_inset(sketch, axes.rect, race.surface, racers, position)
 
@@ -97,9 +98,15 @@ class GridFigure(PathsFigure):
         bounds = self.result.landscape.bounds
         area = self.body.adjusted(self.indent(), 0, -6, -14)
 
+        widest = max((text_width(f"{r.label} {r.settings}") for r in self.result.racers), default=0)
+
+        def heading(cell: QRectF) -> int:
+            """Two lines, where one would cut the settings short and there is room."""
+            return 34 if widest + 30 > cell.width() and cell.height() > 90 else 20
+
         def cells(columns: int) -> list[QRectF]:
             whole = grid_of(area, -(-len(groups) // columns), columns, 10)
-            return [cell.adjusted(0, min(20, cell.height() / 2), 0, 0) for cell in whole]
+            return [cell.adjusted(0, min(heading(cell), cell.height() / 2), 0, 0) for cell in whole]
 
         def scale(columns: int) -> float:
             cell = cells(columns)[0]
@@ -108,13 +115,14 @@ class GridFigure(PathsFigure):
             )
 
         self.columns = 2 if len(groups) == 4 else max(range(1, len(groups) + 1), key=scale)
+        self.lines = 1 if cells(self.columns)[0].top() - area.top() < 30 else 2
         return [
             (Axes.equal(cell, bounds), group)
             for cell, group in zip(cells(self.columns), groups, strict=False)
         ]
 
     def backdrop_key(self) -> Hashable:
-        return super().backdrop_key(), len(self.plots)
+        return super().backdrop_key(), len(self.plots), self.lines
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         for index, (axes, _) in enumerate(self.plots):
@@ -126,4 +134,5 @@ class GridFigure(PathsFigure):
         super().paint(sketch, position)
         for track in self.tracks:
             rect = track.clip
-            entry_of(track.racer).paint(sketch, rect.left(), rect.top() - 11, rect.width(), lines=1)
+            y = rect.top() + 3 - 14 * self.lines
+            entry_of(track.racer).paint(sketch, rect.left(), y, rect.width(), lines=self.lines)

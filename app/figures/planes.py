@@ -10,7 +10,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.axes import Axes
 from ravine.app.figures.figure import Figure, Region
 from ravine.app.figures.geometry import grid_of
-from ravine.app.figures.legend import Entry, paint_counter
+from ravine.app.figures.legend import Entry, Footer
 from ravine.app.figures.paths import PathsFigure
 from ravine.app.figures.race import RaceFigure
 from ravine.app.figures.sketch import Sketch
@@ -73,11 +73,12 @@ class Panel:
 class PlanesFigure(Figure[Planes]):
     def lay_out(self) -> None:
         shown, training = self.result.shown, self.result.training
-        self._footer = self._footer_lines(0)
-        area = self.rect.adjusted(0, 0, 0, -15 * len(self._footer) - 4)
+        area = Footer(self._notes(0), self.rect, self.look, training.steps).rest
         turning = training.plane.solid and self.look.on_screen
         rows, columns = _arrangement(min(len(shown), MOST_SOLIDS) if turning else len(shown), area)
-        self._footer = self._footer_lines(len(shown) - rows * columns)
+        notes = self._notes(len(shown) - rows * columns)
+        self.footer = Footer(notes, self.rect, self.look, training.steps)
+        area = self.footer.rest
         cells = grid_of(area, rows, columns, 8)
         self.panels = [self._panel(*run, cell) for run, cell in zip(shown, cells, strict=False)]
         ends = [
@@ -105,26 +106,23 @@ class PlanesFigure(Figure[Planes]):
             axis_names=AXIS_NAMES[plane.directions],
             start_moves=False,
         )
-        below = cell.adjusted(0, HEADING - 4, 0, 0 if self.look.on_screen else 19)  # no caption
-        figure = (_Solid if plane.solid else _Flat)(race, below, self.look)
+        below = cell.adjusted(0, HEADING - 4, 0, 0)
+        figure = (_Solid if plane.solid else _Flat)(race, below, replace(self.look, counts=False))
         return Panel(replace(entry, trouble=found.ending), cell, found, figure)
 
-    def _footer_lines(self, hidden: int) -> list[str]:
+    def _notes(self, hidden: int) -> list[str]:
         result, plane = self.result, self.result.training.plane
         kept = f" Paths are kept every {result.stride:,} steps." if result.stride > 1 else ""
         lines = [
             f"f is the {result.measured}, interpolated from a grid.{kept}",
             f"Each plane passes through its run's last weights, along {PLANES[plane.directions]}.",
         ]
-        if max(text_width(line, SMALL) for line in lines) > self._footer_room():
+        if max(text_width(line, SMALL) for line in lines) > self.rect.width():
             lines = [f"f: {result.measured}", f"plane: {plane.directions} directions"]
         if hidden > 0:
-            lines[1] = f"No room for {hidden} more of the runs; pick one to see it."
+            advice = "; pick one to see it" * self.look.on_screen
+            lines.append(f"There is no room for {hidden} more of the runs{advice}.")
         return lines
-
-    def _footer_room(self) -> float:
-        counter = 70 + 19 * len(str(self.result.training.steps))
-        return self.rect.width() - (0 if self.look.on_screen else counter)
 
     def backdrop_key(self) -> Hashable:
         keys = (panel.figure.backdrop_key() if panel.figure else None for panel in self.panels)
@@ -146,12 +144,7 @@ class PlanesFigure(Figure[Planes]):
             if panel.figure and panel.chart:
                 steps = panel.chart.steps
                 panel.figure.paint(sketch, float(np.interp(step, steps, np.arange(len(steps)))))
-        bottom = self.rect.bottom() - 5
-        for index, line in enumerate(reversed(self._footer)):
-            x, y = self.rect.left(), bottom - 15 * index
-            sketch.text(x, y, line, sketch.theme.muted, size=SMALL, room=self._footer_room())
-        counts = self.count(position), self.count(self.length)
-        paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
+        self.footer.paint(sketch, self.unit, self.count(position))
 
     def _paint_heading(self, sketch: Sketch, panel: Panel) -> None:
         rect = panel.rect

@@ -21,8 +21,8 @@ class PortraitFigure(Figure[Portrait]):
 
     def paint_backdrop(self, sketch: Sketch) -> None:
         portrait, x, y = self.result, self.rect.left(), self.rect.top() + 9
-        room = self.rect.width() - (0 if self.look.on_screen or not self.length else 190)
-        used = sketch.text(x, y, portrait.data.name, size=LARGE, bold=True, room=room / 3) + 12
+        room = self.rect.width() - (190 if self.look.counts and self.length else 0)
+        used = sketch.text(x, y, portrait.data.name, size=LARGE, bold=True, room=room * 0.6) + 12
         train, test = portrait.sizes
         read = f"{portrait.describe()}  ·  {train:,} to train, {test:,} to test"
         fitting = (text for text in (read, portrait.describe()) if text_width(text) < room - used)

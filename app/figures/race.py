@@ -1,16 +1,15 @@
 """What the figures of a race share: its legend, its footer, and how a path is drawn."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.figure import Figure
-from ravine.app.figures.geometry import inside, thinned, up_to
-from ravine.app.figures.legend import Entry, Legend, paint_counter
+from ravine.app.figures.geometry import clipped, inside, thinned, up_to
+from ravine.app.figures.legend import Entry, Footer, Legend
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.theme import SMALL, text_width
 from ravine.core.elementwise import Array
 from ravine.core.race import Race, Racer
 
@@ -29,6 +28,19 @@ class Track:
     def paint_line(self, sketch: Sketch, first: int, position: float) -> None:
         sketch.run_line(up_to(self.points[first:], position - first), self.racer.colour)
 
+    def last_seen(self) -> Array | None:
+        """Where a run that stopped ends, or else where it last left the plot."""
+        box = self.clip.adjusted(7, 7, -7, -7)
+        if inside(self.points[-1], box):
+            return np.asarray(self.points[-1])
+        tail = self.points[-200:]
+        parts = clipped(np.hstack([tail[:-1], tail[1:]]), box)
+        if not len(parts):
+            return None
+        ends = parts[-1].reshape(2, 2)
+        on_edge = ~inside(ends, box.adjusted(1, 1, -1, -1))
+        return np.asarray(ends[np.argmax(on_edge)])
+
     def paint_head(self, sketch: Sketch, position: float, radius: float = 5.5) -> None:
         if not len(self.points):
             return
@@ -36,9 +48,8 @@ class Track:
         whole = min(int(position), last)
         x, y = up_to(self.points[whole : whole + 2], position - whole)[-1].tolist()
         if self.racer.path.stopped and position >= last:
-            seen = self.points[inside(self.points, self.clip.adjusted(6, 6, -6, -6))]
-            if len(seen):  # where it was last in sight
-                sketch.cross(seen[-1, 0], seen[-1, 1], sketch.theme.run(self.racer.colour))
+            if (seen := self.last_seen()) is not None:
+                sketch.cross(seen[0], seen[1], sketch.theme.run(self.racer.colour))
         else:
             sketch.run_marker(x, y, self.racer.colour, radius)
 
@@ -59,20 +70,20 @@ class RaceFigure(Figure[Race]):
         self.tracks: list[Track] = []
         entries = [entry_of(racer) for racer in race.racers] if self.has_legend else []
         self.legend = Legend(entries, self.rect.adjusted(self.indent(), 0, 0, 0), self.look)
+        below = self.rect.adjusted(self.indent() if self.rect.width() > 600 else 0, 0, 0, 0)
+        self.footer = Footer([self.caption()], below, self.look, self.count(self.length))
         self.body = QRectF(self.rect)
         self.body.setTop(self.legend.rest.top())
-        self.captions = list(self._caption_lines())
-        self.body.setHeight(
-            max(self.body.height() - 15 * len(self.captions) - 4 * bool(self.captions), 50)
-        )
+        self.body.setBottom(max(self.footer.rest.bottom(), self.body.top() + 50))
 
     def indent(self) -> float:
         """From the figure's edge to its legend."""
         return 40
 
     def caption(self) -> str:
-        # The window's panel already names the surface.
-        return self.result.landscape.tuned if self.look.on_screen else self.result.caption
+        if self.look.on_screen:  # the panel already names the surface
+            return self.result.landscape.tuned
+        return self.result.caption
 
     def backdrop_key(self) -> Hashable:
         race = self.result
@@ -100,39 +111,15 @@ class RaceFigure(Figure[Race]):
     def paint_dots(self, sketch: Sketch, track: Track, position: float) -> None:
         points, colour = track.points[: int(position) + 1], track.racer.colour
         if self.look.printed:
-            for x, y in thinned(points, 12).tolist():
-                sketch.run_marker(x, y, colour, 2.8)
+            for x, y in thinned(points, 16).tolist():
+                sketch.run_marker(x, y, colour, 2.5)
         else:
             sketch.dots(points, sketch.theme.run(colour), 2.6 if self.length <= 60 else 2)
 
     def paint_margins(self, sketch: Sketch, position: float) -> None:
         self.legend.paint(sketch)
-        bottom = self.rect.bottom() - 5
-        for index, line in enumerate(reversed(self.captions)):
-            x, y = self.rect.left() + self.indent(), bottom - 15 * index
-            sketch.text(x, y, line, sketch.theme.muted, size=SMALL, room=self._caption_room())
-        counts = self.count(position), self.count(self.length)
-        paint_counter(sketch, self.rect.right(), bottom, self.unit, *counts)
+        self.footer.paint(sketch, self.unit, self.count(position))
 
     def paint_start(self, sketch: Sketch, point: Array) -> None:
         if not (self.look.on_screen and self.result.start_moves) and np.isfinite(point).all():
             sketch.marker(point[0], point[1], 4, sketch.theme.paper, sketch.theme.ink)
-
-    def _caption_room(self) -> float:
-        counter = 0 if self.look.on_screen else 70 + 19 * len(str(self.length * self.stride))
-        return max(self.rect.width() - self.indent() - counter, 40)
-
-    def _caption_lines(self) -> Iterator[str]:
-        if self.look.on_screen and not self.caption():
-            return
-        line, words = "", self.caption().split()
-        for count in range(3):
-            while words and (
-                count == 2
-                or not line
-                or text_width(f"{line} {words[0]}", SMALL) <= self._caption_room()
-            ):
-                line = f"{line} {words.pop(0)}".strip()
-            if line or not count:
-                yield line
-            line = ""

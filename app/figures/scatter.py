@@ -97,7 +97,8 @@ class ScatterFigure(PortraitFigure):
         theme = sketch.theme
         axes, equal = _axes(Axes.inset(panel.adjusted(0, 20, 10, 0)), points)
         stds = " and ".join(format_number(std, 2) for std in points.std(axis=0))
-        paint_heading(sketch, panel, title, f"std {stds}" + "; unequal scales" * (not equal))
+        notes = [f"std {stds}"] * (equal or panel.width() > 330) + ["unequal scales"] * (not equal)
+        paint_heading(sketch, panel, title, "; ".join(notes))
         with sketch.within(axes.rect):
             (x, y), rect = axes.place(0, 0), axes.rect
             zero_lines = [[x, rect.top(), x, rect.bottom()], [rect.left(), y, rect.right(), y]]

@@ -16,7 +16,16 @@ from ravine.app.figures.theme import LIGHT, NORMAL, Theme, font, text_width
 from ravine.core.elementwise import Array
 
 Colour = str | QColor
-DASHES = ((), (4, 2), (0.5, 2), (6, 2, 0.5, 2), (2, 2), (9, 3), (4, 2, 0.5, 2, 0.5, 2), (0.5, 4))
+DASHES = (
+    (),
+    (4, 3),
+    (0.3, 2.2),
+    (2, 2.5, 0.3, 2.5),
+    (1.5, 3),
+    (9, 3),
+    (4, 2, 0.3, 2, 0.3, 2),
+    (0.3, 4),
+)
 # Each marker as (corners, turn, inner radius); no corners is a circle.
 MARKERS = (
     (0, 0, 1),
@@ -38,7 +47,9 @@ CROWDED, SOLID = 25_000, 150_000  # lengths past which a line turns thin, and th
 class Look:
     theme: Theme = LIGHT
     printed: bool = False  # runs differ by dash and marker as well as by colour
-    on_screen: bool = False  # the window has its own step counter and handles
+    on_screen: bool = False  # the window has its own handles
+    counts: bool = False  # there is a step counter: in a clip, or in a still of an earlier step
+    bare: bool = False  # no legend and no caption
     title: str = ""
 
 

@@ -15,7 +15,7 @@ from ravine.app.figures.race import RaceFigure, Track
 from ravine.app.figures.relief import HEIGHT, Camera, relief_of
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.terrain import paint_minima
-from ravine.app.figures.theme import SMALL, faded, mix
+from ravine.app.figures.theme import SMALL, faded, mix, text_width
 from ravine.core.elementwise import Array
 from ravine.core.notation import format_number
 
@@ -34,6 +34,10 @@ class Draped(Track):
     def paint_line(self, sketch: Sketch, first: int, position: float) -> None:
         line = up_to(self.line[first * self.pieces :], (position - first) * self.pieces)
         sketch.run_line(line, self.racer.colour)
+
+    def last_seen(self) -> Array | None:
+        on_model = self.everywhere[np.isfinite(self.everywhere[:, 0])]
+        return on_model[-1] if len(on_model) else None
 
     def paint_head(self, sketch: Sketch, position: float, radius: float = 5.5) -> None:
         if self.racer.path.stopped and position >= len(self.points) - 1:
@@ -170,7 +174,11 @@ class SolidFigure(RaceFigure):
                     x, y = at(share, near) + 15 * outward
                     sketch.text(x, y, text, theme.muted, size=SMALL, align="centre")
             x, y = at(0.5, near) + outward * (34 + 3 * len(name) * abs(outward[0]))
-            sketch.text(x, y, name, theme.muted, align="centre")
+            half = text_width(name) / 2
+            x = min(max(x, self.body.left() + half), self.body.right() - half)
+            sketch.text(
+                x, min(y, self.body.bottom() - 20), name, theme.muted, align="centre", backed=True
+            )
 
     def paint(self, sketch: Sketch, position: float) -> None:
         super().paint(sketch, position)

@@ -41,6 +41,7 @@ class Losses:
     floor: float
     scale: Scale
     first: float  # the loss at the start
+    clipped: bool  # some lie below the scale, and are drawn at its end
 
     @classmethod
     def of(cls, result: Stability) -> "Losses":
@@ -54,14 +55,17 @@ class Losses:
             floor = floor if abs(floor) > 1e-12 * (first - floor) else 0.0
             top = first - floor
             least = max(lowest - floor, top / 10**MOST_DECADES, abs(floor) * 1e-13)
-            return cls(floor, Scale(min(least, top / 10), top, log=True), first)
+            return cls(
+                floor, Scale(min(least, top / 10), top, log=True), first, lowest - floor < least
+            )
         if (improved := loss[loss < first]).size:  # without a floor, a few runs fall out of sight
             lowest = float(np.percentile(improved, 20))
-        return cls(0.0, Scale.around(lowest, first, margin=0), first)
+        return cls(0.0, Scale.around(lowest, first, margin=0), first, bool((loss < lowest).any()))
 
     @property
     def name(self) -> str:
-        return "final loss − minimum" if self.floor else "final loss"
+        name = "final loss − minimum" if self.floor else "final loss"
+        return f"{name} (clipped)" if self.clipped else name
 
     def value(self, loss: Any) -> Any:
         return np.maximum(loss - self.floor, self.scale.low)

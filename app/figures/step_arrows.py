@@ -17,7 +17,8 @@ REACH = 70  # the length of the longest of the arrows that are in the gradient's
 SHORTEST = 28  # a step that would be shorter than this is magnified
 
 
-def paint_step_arrows(sketch: Sketch, axes: Axes, update: Update) -> None:
+def paint_step_arrows(sketch: Sketch, axes: Axes, update: Update, path: Array) -> None:
+    """`path` is the run's points, which the key keeps clear of."""
     theme = sketch.theme
     tail = axes.place(*update.before)
     if not inside(tail, axes.rect):
@@ -42,12 +43,19 @@ def paint_step_arrows(sketch: Sketch, axes: Axes, update: Update) -> None:
         sketch.arrow(tail, tail + way * (1, -1), hue, 2.2)
 
     width = max(text_width(name, SMALL) for name, _, _ in arrows) + 40
-    key = QRectF(
-        axes.rect.left() + 8,
-        axes.rect.bottom() - 16 * len(arrows) - 16,
-        width,
+    plot, height, points = (
+        axes.rect.adjusted(8, 8, -8, -8),
         16 * len(arrows) + 8,
+        axes.place(*path.T),
     )
+    corners = [
+        QRectF(x, y, width, height)
+        for y in (plot.bottom() - height, plot.top())
+        for x in (plot.left(), plot.right() - width)
+    ]
+    key = min(
+        corners[:3], key=lambda box: inside(points, box.adjusted(-9, -9, 9, 9)).sum()
+    )  # the inset has the fourth
     sketch.box(key, faded(theme.paper, 0.9), theme.rule, radius=5)
     for index, (name, _, hue) in enumerate(arrows):
         start = np.array([key.left() + 7, key.top() + 12 + 16 * index])

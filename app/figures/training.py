@@ -11,9 +11,8 @@ from ravine.app.figures.curves import CurvesPanel, loss_scale
 from ravine.app.figures.figure import Figure, Region
 from ravine.app.figures.geometry import grid_of
 from ravine.app.figures.insides import InsidesPanel
-from ravine.app.figures.legend import Entry, Legend, paint_counter
+from ravine.app.figures.legend import Entry, Footer, Legend
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.theme import SMALL
 from ravine.app.figures.variance import paint_heading
 from ravine.core.network.boundary import plane_of
 from ravine.core.network.comparison import Comparison, Learner
@@ -33,7 +32,9 @@ class TrainingFigure(Figure[Comparison]):
         self.length = math.ceil(self.last_step / self.stride)
         self.chosen = result.chosen
         self.legend = Legend(_entries(result.learners), self.rect, self.look)
-        body = self.legend.rest.adjusted(0, 2, 0, 0 if self.look.on_screen else -20)
+        caption = "" if self.look.on_screen else self._caption()
+        self.footer = Footer([caption], self.legend.rest, self.look, steps)
+        body = self.footer.rest.adjusted(0, 2, 0, 0)
         self.boundary = self.insides = None
         if (plane := plane_of(result.dataset)) and body.width() > 560:
             width = min(0.4 * body.width(), body.height() + 10)
@@ -52,7 +53,10 @@ class TrainingFigure(Figure[Comparison]):
     def _lay_out_curves(self, rect: QRectF) -> None:
         result, (left, right) = self.result, grid_of(rect, 1, 2, 14)
         learners, (loss, score) = result.learners, result.titles()
-        steps = Scale(0, max(result.training.steps, 1), whole=True)
+        over = learners and all(learner.history.ending for learner in learners)  # none will grow
+        steps = Scale(
+            0, max((self.last_step or 0) if over else result.training.steps, 1), whole=True
+        )
         losses = loss_scale(learners, result.training.log_loss)
         factor, score = (100, f"{score} (%)") if result.dataset.classes else (1, score)
         self.curves = [
@@ -93,11 +97,10 @@ class TrainingFigure(Figure[Comparison]):
         elif self.chosen and self.chosen.history.diverged and self.lower.isValid():
             note = f"{self.chosen.label} overflowed before its first update: try smaller weights."
             sketch.paragraph(self.lower, note, centred=True)
-        if not self.look.on_screen:
-            self._paint_footer(sketch, int(step))
+        self.footer.paint(sketch, self.unit, int(step))
 
-    def _paint_footer(self, sketch: Sketch, step: int) -> None:
-        result, rect, y = self.result, self.rect, self.rect.bottom() - 5
+    def _caption(self) -> str:
+        result = self.result
         training, data = result.training, result.data
         hidden = "-".join(map(str, training.hidden)) or "none"
         if len(training.hidden) > 2 and len(set(training.hidden)) == 1:
@@ -109,9 +112,7 @@ class TrainingFigure(Figure[Comparison]):
             training.activation,
             f"batch {training.batch_size}",
         ]
-        room = rect.width() - 70 - 19 * len(str(training.steps))
-        sketch.text(rect.left(), y, ", ".join(parts), sketch.theme.muted, size=SMALL, room=room)
-        paint_counter(sketch, rect.right(), y, self.unit, step, training.steps)
+        return ", ".join(parts)
 
     def regions(self) -> list[Region]:
         return [Region("step", panel.axes.rect, panel.axes.data_at) for panel in self.curves]

@@ -9,6 +9,7 @@ from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.elementwise import Array
 
+TITLE = "Variance of the raw data"
 FEW = 30  # components; more of them get a log axis
 
 
@@ -47,7 +48,7 @@ class VariancePanel:
 
     def paint(self, sketch: Sketch, components: int) -> None:
         if not components:
-            paint_heading(sketch, self.rect, "Explained variance", "line: the total")
+            paint_heading(sketch, self.rect, TITLE, "line: the total")
             return
         total = self.totals[components - 1]
         share = percent(min(round(total / 100, 9), 1))
@@ -56,7 +57,7 @@ class VariancePanel:
             if components > 1
             else f"the first holds {share}"
         )
-        paint_heading(sketch, self.rect, "Explained variance", held)
+        paint_heading(sketch, self.rect, TITLE, held)
         x, y = self.axes.place(components, total)
         sketch.rule(x, y, x, self.axes.rect.bottom(), sketch.theme.accent)
         sketch.marker(x, y, 4.5, sketch.theme.accent, sketch.theme.paper)

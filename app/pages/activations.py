@@ -66,7 +66,7 @@ class ActivationsPage(Page):
         except BadInput as error:
             self.mistake.say(str(error))
         else:
-            self.store.set(scene.edit(training=training, view="training", lesson={}))
+            self.store.set(scene.edit(training=training, view="training"))
 
 
 PAGE = ActivationsPage

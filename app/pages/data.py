@@ -74,6 +74,7 @@ class DataPage(Page):
         self.add(*self.pickers.values(), self.notes, self.more)
         self.add("Preprocessing", self.method, self.meaning, self.components, "Split", self.sizes)
         self.job.failed.connect(self.refresh)  # a refused table still offers its columns
+        self.job.failed.connect(self._reveal)
 
     @property
     def portrait(self) -> Portrait | None:
@@ -114,6 +115,10 @@ class DataPage(Page):
             self._use(data.edit(label=str(file.absolute())))
         else:
             self._use(Data(str(file.absolute()), preprocess=data.preprocess, seed=data.seed))
+
+    def _reveal(self, problem: str) -> None:
+        if "'ignore'" in problem or "target" in problem:
+            self.more.button.setChecked(True)
 
     def _use(self, data: Data) -> None:
         self.store.set(self.store.scene.edit(data=data, view="data"))

@@ -21,6 +21,7 @@ class Equations(QWidget):
         self.lines: list[QSvgRenderer] = []
         self._width = width
         self._shown: object = None
+        self._magnification = 1.0
         self._job = Job(self)
         self._job.finished.connect(self._take)
 
@@ -31,6 +32,11 @@ class Equations(QWidget):
             self._take([])
             self._job.start(partial(_typeset_all, *wanted))
 
+    def magnify(self, magnification: float) -> None:
+        if magnification != self._magnification:
+            self._magnification = magnification
+            self._fit()
+
     def paintEvent(self, a0: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
             for line, rect in zip(self.lines, self._places(), strict=True):
@@ -38,6 +44,9 @@ class Equations(QWidget):
 
     def _take(self, pictures: list[bytes]) -> None:
         self.lines = [QSvgRenderer(QByteArray(picture)) for picture in pictures]
+        self._fit()
+
+    def _fit(self) -> None:
         self.setFixedHeight(int(max((rect.bottom() + GAP for rect in self._places()), default=0)))
         self.update()
 
@@ -45,7 +54,7 @@ class Equations(QWidget):
         places, top = [], float(GAP)
         for line in self.lines:
             size = line.viewBoxF().size()
-            size *= min(1.0, self._width / max(size.width(), 1))
+            size *= self._magnification * min(1.0, self._width / max(size.width(), 1))
             places.append(QRectF(0, top, size.width(), size.height()))
             top += size.height() + GAP
         return places

@@ -84,7 +84,7 @@ def _table(update: Update) -> str:
     muted = f'style="color: {current_theme().muted}"'
 
     def line(name: str, values: Array, note: str = "") -> str:
-        cells = "".join(f'<td align="right" width="72">{_spell(value)}</td>' for value in values)
+        cells = "".join(f'<td align="right" width="27%">{_spell(value)}</td>' for value in values)
         return (
             f"<tr><td>{html.escape(name)} <span {muted}>{html.escape(note)}</span></td>{cells}</tr>"
         )
@@ -102,7 +102,7 @@ def _table(update: Update) -> str:
     ]
     axes = "".join(f'<td align="right" {muted}>{axis}</td>' for axis in "xy")
     head = f"<tr><td><b>Update t = {update.t}</b></td>{axes}</tr>"
-    shape = 'width="100%" cellspacing="0" cellpadding="2" style="font-size: 12px"'
+    shape = 'width="100%" cellspacing="0" cellpadding="2"'
     return f"<table {shape}>{head}{''.join(lines)}</table>"
 
 

@@ -72,6 +72,7 @@ class LandscapePage(Page):
         self.middle.addWidget(self.aside)
         for widget in (self.home, self.aside.results_button, self.aside.inspect_button):
             self.tools.addWidget(widget)
+        self.aside.inspect_button.clicked.connect(self._rewind_to_inspect)
         self.strip = Canvas(self.playback, "Loss against step")
         self.figures.addWidget(self.strip)
         self.figures.setStretchFactor(0, 7)
@@ -115,6 +116,10 @@ class LandscapePage(Page):
             self.strip.display(LossStrip, self.result)
         self._show_aside()
 
+    def present(self, presenting: bool, magnification: float) -> None:
+        super().present(presenting, magnification)
+        self.aside.magnify(magnification)
+
     def reset_view(self) -> None:
         self._first_view = self._way_back()
         self.store.edit(PLACE, self._first_view)
@@ -152,6 +157,10 @@ class LandscapePage(Page):
         for card in self.cards.cards:
             card.mark_limit(curvature)
         self.cards.outline(self.landscape.chosen if self._has_chosen_run() else None)
+
+    def _rewind_to_inspect(self) -> None:
+        if self.landscape.inspect and self.playback.at_end:
+            self.playback.seek(1)
 
     def _show_aside(self) -> None:
         self.aside.display(self.result, self.playback.position)

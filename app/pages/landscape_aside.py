@@ -24,6 +24,7 @@ class Aside(Scroller):
             "aside", WIDTH, frame("stage", column(self._column, None, margins=(12, 8, 10, 8)))
         )
         self._store = store
+        self._magnification = 1.0
         self._shown: tuple[Race | None, float] = (None, 0)
         self._tabulated: Race | None = None
         self.results_button = button(
@@ -75,7 +76,14 @@ class Aside(Scroller):
             self._tabulated = race
             self.standings.display(race)
         if inspecting:
+            self.inspector.equations.magnify(self._magnification)
             self.inspector.display(race, position)
+
+    def magnify(self, magnification: float) -> None:
+        self._magnification = magnification
+        self.setFixedWidth(round(WIDTH * magnification))
+        size = f"* {{ font-size: {round(13 * magnification)}px }}"
+        self.setStyleSheet(size if magnification > 1 else "")
 
     def changeEvent(self, a0: QEvent | None) -> None:
         super().changeEvent(a0)

@@ -81,9 +81,9 @@ class Page(QWidget):
         """`result` is new, or None."""
 
     def on_opened(self) -> None:
-        """Another scene has been opened on this page. A lesson starts by itself."""
+        """Another scene has been opened on this page. A lesson or a slide starts by itself."""
         unanswered = self.view.slow and (self.result is None or self.stale)
-        if self.store.scene.lesson.text and unanswered and not self.job.busy:
+        if (self.store.scene.lesson.text or self.presenting) and unanswered and not self.job.busy:
             self.compute()
 
     def open_file(self, file: Path) -> None:
@@ -133,6 +133,7 @@ class Page(QWidget):
         self.presenting = presenting
         self.panel.setVisible(not presenting)
         self.export_button.setVisible(not presenting)
+        self.panel_button.setVisible(presenting)
         restyle(self.lesson, "large", presenting)
         for canvas in self.findChildren(Canvas):
             if not self.panel.isAncestorOf(canvas):
@@ -185,7 +186,15 @@ class Page(QWidget):
             "Export…", "Save a clip, a picture or the numbers (Ctrl+E).", self.export_requested.emit
         )
         restyle(self.export_button, "role", "primary")
-        foot = row(self.transport, self.export_button, spacing=12, margins=(10, 6, 12, 6))
+        self.panel_button = button("Controls", "Show or hide the panel.", self._toggle_panel)
+        self.panel_button.hide()
+        foot = row(
+            self.transport,
+            self.panel_button,
+            self.export_button,
+            spacing=12,
+            margins=(10, 6, 12, 6),
+        )
         foot.setStretch(0, 1)
         head = column(self.lesson, self.bar, self.problem, margins=(10, 6, 12, 0))
         stage = column(head, self.middle, frame("transport", foot), spacing=0)
@@ -197,6 +206,9 @@ class Page(QWidget):
             self.job.cancel()
         elif self.view.slow:
             self.compute()
+
+    def _toggle_panel(self) -> None:
+        self.panel.setVisible(self.panel.isHidden())
 
     def _follow(self) -> None:
         scene = self.store.scene

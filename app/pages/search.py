@@ -7,7 +7,19 @@ from PyQt6.QtWidgets import QLayout
 
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.form import Form, keys
-from ravine.app.controls.widgets import Fold, Message, button, column, frame, label, restyle, row
+from ravine.app.controls.widgets import (
+    Combo,
+    Fold,
+    Message,
+    button,
+    caption,
+    column,
+    describe,
+    frame,
+    label,
+    restyle,
+    row,
+)
 from ravine.app.figures.search import CurvesFigure, SearchFigure, note_on_test
 from ravine.app.pages.page import Page
 from ravine.app.pages.range_rows import RangeRow
@@ -18,6 +30,7 @@ from ravine.core.network.findings import Findings, rounded_span
 from ravine.core.network.search import sent_to_training
 from ravine.core.network.search_settings import VARIED, Search, Span
 from ravine.core.network.trials import with_settings
+from ravine.core.runs import labels
 from ravine.core.scene import Scene
 from ravine.core.surface_base import Point
 
@@ -74,8 +87,15 @@ class SearchPage(Page):
         store = self.store
         self.network = label(role="muted", wrap=True)
         self.network.setToolTip("Set these in the Data and Training tabs.")
-        self.optimizer = Form(store, ("training", "runs", 0), keys("optimizer"))
-        self.add(column(self.network, self.optimizer, Form(store, ("training",), keys("steps"))))
+        self.run = Combo()
+        describe(
+            self.run,
+            "Varied run",
+            "The run of the Training tab that is varied. It moves to the top there.",
+        )
+        self.run.activated.connect(self._put_first)
+        steps = Form(store, ("training",), keys("steps"))
+        self.add("From the Training tab", self.network, row(caption("run"), self.run), steps)
         self.ranges = {key: RangeRow(key, self._set_range) for key in VARIED}
         for control in self.ranges.values():
             control.display(None)
@@ -99,7 +119,8 @@ class SearchPage(Page):
     def refresh(self) -> None:
         scene = self.store.scene
         self.network.setText(_describe(scene))
-        self.optimizer.setEnabled(bool(scene.training.runs))
+        self.run.offer((name, "") for name in labels(scene.training.runs))
+        self.run.setCurrentIndex(0)
         for key, control in self.ranges.items():
             if (span := dict(self.search.ranges).get(key)) != control.value:
                 control.display(span)
@@ -138,7 +159,7 @@ class SearchPage(Page):
 
     def send(self) -> None:
         if self.result and (trial := self.result.chosen):
-            scene = self.store.scene.edit(lesson={})
+            scene = self.store.scene
             self._attempt(lambda: self.store.set(sent_to_training(scene, trial)))
 
     def score_on_test(self) -> None:
@@ -152,6 +173,11 @@ class SearchPage(Page):
                 search = search.edit(**last.values(), earlier=search.earlier[:-1])
             self._revise(search.edit(tested=trial.number, chosen=trial.number))
             self.compute()
+
+    def _put_first(self, index: int) -> None:
+        runs = list(self.store.scene.training.runs)
+        runs.insert(0, runs.pop(index))
+        self.store.edit(["training"], {"runs": runs})
 
     def _known(self) -> Findings:
         return notebook_of(self.store.scene).findings(self.store.scene)
@@ -232,7 +258,7 @@ def _describe(scene: Scene) -> str:
     hidden = scene.training.hidden
     layers = f"{len(hidden)} hidden layer{'s' * (len(hidden) != 1)}"
     width = f" of {hidden[0]}" if len(set(hidden)) == 1 and "width" not in scene.search.keys else ""
-    return f"Varies the first training run: {layers}{width}, on {scene.data.name}."
+    return f"A network with {layers}{width}, on {scene.data.name}."
 
 
 PAGE = SearchPage

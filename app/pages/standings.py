@@ -9,7 +9,6 @@ from ravine.app.style import current_theme
 from ravine.core.notation import format_number
 from ravine.core.race import Race, Racer
 
-ROW = 24
 HELP = (
     "A run has converged from the step after which it stays within 0.5% of the plot of a minimum."
 )
@@ -33,7 +32,6 @@ class Standings(QTableWidget):
         rows, columns = self.verticalHeader(), self.horizontalHeader()
         assert rows is not None and columns is not None
         rows.hide()
-        rows.setDefaultSectionSize(ROW)
         columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -42,7 +40,9 @@ class Standings(QTableWidget):
     def display(self, race: Race) -> None:
         theme, self._racers = current_theme(), race.racers
         self.setRowCount(len(race.racers))
-        self.setFixedHeight(ROW * (len(race.racers) + 1) + 4)
+        height = self.fontMetrics().height() + 9
+        self.verticalHeader().setDefaultSectionSize(height)  # type: ignore[union-attr]
+        self.setFixedHeight(height * (len(race.racers) + 1) + 4)
         for row, racer in enumerate(race.racers):
             path = racer.path
             outcome = (

@@ -1,11 +1,14 @@
 """Choosing a surface by name, or typing its formula."""
 
+import textwrap
+
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QLineEdit, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from ravine.app.controls.widgets import (
     Combo,
+    Line,
     Message,
     caption,
     column,
@@ -24,7 +27,7 @@ HELP = "Type any formula in x and y, such as x^2/20 + |y| or sin(x)cos(y). It is
 PAUSE = 600  # milliseconds without a key before a half-typed formula counts as a mistake
 
 
-class MarkedLine(QLineEdit):
+class MarkedLine(Line):
     """A line of text in which some characters can be pointed at."""
 
     span: tuple[int, int] | None = None
@@ -115,5 +118,7 @@ class SurfacePicker(QWidget):
 
     def _point_out(self) -> None:
         if self._error:
-            self.mistake.say(self._error.problem)
+            kind = self._store.scene.landscape.surface.kind
+            drawn = textwrap.shorten(kind.formula or kind.name, 60, placeholder="…")
+            self.mistake.say(f"{self._error.problem.rstrip('.')}. The plot still shows {drawn}.")
             self.field.mark(self._error.span)

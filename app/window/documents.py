@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QMessageBox, QWidget
 from ravine.app.controls.file_dialogs import ask_what_to_open, ask_where_to_save, settings
 from ravine.app.store import Store
 from ravine.core.errors import BadInput, explain
+from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.scene import Scene
 from ravine.core.scene_file import FIGURES, lessons, open_scene, save_scene
 
@@ -31,6 +32,7 @@ class Documents(QObject):
         self.source = source  # the lesson, scene file or figure that was opened last
         self._window = window
         self._store = store
+        self._refused: Path | None = None
         folder = Path(settings().fileName()).parent
         self._autosave_file, self.last_session = (
             folder / "autosave.toml",
@@ -47,20 +49,27 @@ class Documents(QObject):
         store.changed.connect(self._schedule_autosave)
         self._remember(source)
 
-    def open(self, source: Path) -> bool:
+    def open(self, source: Path, *, ask: bool = True) -> bool:
         try:
             open_scene(source)  # a file that will not open is no reason to ask about saving
-            if not self.may_leave():
+            if ask and not self.may_leave():
                 return False
             scene = open_scene(source)  # which may just have changed it
         except BadInput as error:
+            self._refused = source if OPTIMIZERS.advice in str(error) else None
             self.failed.emit(str(error))
             return False
+        self._refused = None
         self.autosave()
         self.source = None if source == self.last_session else source.absolute()
         self._store.open(scene, own_file(self.source))
         self._remember(self.source)
         return True
+
+    def retry(self) -> None:
+        """Open the scene that lacked a plug-in, now that one has been loaded."""
+        if self._refused is not None:
+            self.open(self._refused)
 
     def ask_open(self) -> None:
         kinds = f"Scenes and figures ({' '.join(f'*{suffix}' for suffix in OPENABLE)})"

@@ -29,6 +29,7 @@ class Presenter:
     def toggle(self) -> None:
         window = self._window
         self.active = not self.active
+        window.notice.hide()
         for bar in (window.menuBar(), window.tabs.tabBar()):
             if bar:
                 bar.setVisible(not self.active)
@@ -54,10 +55,11 @@ class Presenter:
         """To a neighbour of the scene on show: in its folder, or among the lessons."""
         slides, slide = list(lessons().values()), self._window.documents.source
         if slide is not None and slide not in slides:
-            slides = _scenes_in(slide.parent)
+            slides = _scenes_in(slide.parent) or slides
         index = slides.index(slide) + pages if slide in slides else 0
         if 0 <= index < len(slides):
-            self._window.documents.open(slides[index])
+            # No question may interrupt a talk. Undo and the recovery copy still hold any edits.
+            self._window.documents.open(slides[index], ask=not self.active)
 
 
 def _scenes_in(folder: Path) -> list[Path]:

@@ -16,7 +16,7 @@ from PyQt6.QtGui import (
     QImage,
     QKeyEvent,
 )
-from PyQt6.QtWidgets import QDialog, QMainWindow, QTabWidget
+from PyQt6.QtWidgets import QApplication, QDialog, QMainWindow, QTabWidget, QWidget
 
 from ravine.app.controls.file_dialogs import ask_what_to_open, settings
 from ravine.app.controls.notice import Notice
@@ -72,9 +72,12 @@ class Window(QMainWindow):
 
         self.tabs.currentChanged.connect(self._show_tab)
         self.store.changed_late.connect(self._follow)
+        self.store.opened.connect(self.notice.hide)
         self.documents.failed.connect(self.complain)
         self._copying.finished.connect(self._put_on_clipboard)
         self._copying.failed.connect(self.complain)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._catch_focus)
         if hints := QGuiApplication.styleHints():
             hints.colorSchemeChanged.connect(self._follow_system_theme)
         self._follow()
@@ -212,6 +215,15 @@ class Window(QMainWindow):
             room = self.screen().availableSize()  # type: ignore[union-attr]
             self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 28))
 
+    def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Qt hands a hidden widget's focus to the next, which may be a slider that takes End."""
+        page, lost = (
+            self._shown_page,
+            old is not None and not old.isVisible() and old.window() is self,
+        )
+        if lost and new and new.window() is self and page and page.isVisible():
+            page.canvas.setFocus()
+
     def _follow_system_theme(self) -> None:
         self.set_theme()
 
@@ -259,6 +271,7 @@ class Window(QMainWindow):
         names = textwrap.shorten(", ".join(self.plugins.names), 60, placeholder="…")
         self.tell(f"Loaded {names}. Add optimizer lists them, and they reload when you save.")
         self.store.convert(Scene.rebound)
+        self.documents.retry()
 
 
 def _dropped_file(event: QDropEvent) -> Path | None:

@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox
 
 from ravine.app import render
 from ravine.app.window import documents
+from ravine.core.plugins import unload_plugins
 from ravine.core.scene import Scene
 from ravine.core.scene_file import lessons, load_scene, open_scene, save_scene
 
@@ -201,3 +202,44 @@ def test_a_scene_with_fewer_runs_opens_from_another_tab_and_space_still_plays(us
     assert len(window.page.cards.cards) == 1 and window.page.playback.playing
     user.press(Key.Key_Space)
     assert not window.page.playback.playing
+
+
+def test_a_scene_opens_once_its_plugin_is_loaded_and_new_code_is_no_longer_tuned(user, tmp_path):
+    code = "class Mine:\n    def update(self, params, grads): pass\n"
+    (tmp_path / "mine.py").write_text(code)
+    (tmp_path / "a.toml").write_text("[landscape]\ntuned = 'yes'\nruns = [{optimizer = 'Mine'}]")
+    window = user.open()
+    assert not window.documents.open(tmp_path / "a.toml")
+    try:
+        for text, tuned in ((code, "yes"), (code + "# changed\n", "")):
+            (tmp_path / "mine.py").write_text(text)
+            window.plugins.load(tmp_path / "mine.py")
+            user.wait()
+            landscape = window.store.scene.landscape
+            assert (landscape.runs[0].optimizer.name, landscape.tuned) == ("Mine", tuned)
+    finally:
+        unload_plugins()
+
+
+def test_picking_the_run_to_search_keeps_the_others(user):
+    window = user.open({"view": "search"})
+    user.pick(window.page.run, "Adam")
+    names = [run.optimizer.name for run in window.store.scene.training.runs]
+    assert names == ["Adam", "SGD", "Momentum", "AdaGrad"]
+
+
+def test_turning_a_page_in_a_talk_asks_nothing_and_changes_no_file(user, file):
+    save_scene(Scene(title="next"), file.with_name("talk2.toml"))
+    window = user.open(file, file)
+    user.press(Key.Key_F5)
+    window.store.edit(["landscape"], {"steps": 5})
+    user.press(Key.Key_PageDown)
+    assert (window.store.scene.title, open_scene(file)) == ("next", Scene())
+    window.store.undo()
+    assert window.store.scene.landscape.steps == 5
+
+
+def test_train_these_keeps_the_lessons_text(user):
+    window = user.open({"view": "activations", "lesson": {"text": "mine"}})
+    user.click("Train these")
+    assert (window.store.scene.view, window.store.scene.lesson.text) == ("training", "mine")

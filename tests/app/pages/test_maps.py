@@ -78,7 +78,7 @@ def test_tune_sets_the_rates_says_so_and_can_be_undone(user):
     user.click("Tune")
     user.wait()
     assert window.store.scene == tune(Scene())
-    assert window.page.canvas.figure.captions[0].startswith("Tuned lr")
+    assert window.page.canvas.figure.footer.lines[0].startswith("Tuned lr")
     user.press(Qt.Key.Key_Z, CONTROL)
     assert window.store.scene == Scene()
 
