@@ -1,11 +1,12 @@
 """Turning arrays of points into shapes that Qt draws quickly, whatever the points are."""
 
+import threading
 from typing import Any
 
 import numpy as np
 from PyQt6 import sip
 from PyQt6.QtCore import QLineF, QPointF, QRectF
-from PyQt6.QtGui import QImage, QPolygonF
+from PyQt6.QtGui import QImage, QPainter, QPolygonF
 
 from ravine.core.elementwise import Array
 
@@ -20,19 +21,25 @@ def polygon(points: Array) -> QPolygonF:
     return shape
 
 
-def line_array(segments: Array) -> Any:
-    return _qt_array(QLineF, segments)
+class _Lines(threading.local):
+    """One buffer for each thread, and its slices by length: sip never frees an array object."""
+
+    def __init__(self) -> None:
+        self.buffer: Any = sip.array(QLineF, 1024)  # type: ignore[call-arg]
+        self.numbers = np.frombuffer(self.buffer, np.float64).reshape(-1, 4)
+        self.slices: dict[int, Any] = {}
 
 
-def point_array(points: Array) -> Any:
-    return _qt_array(QPointF, points)
+_lines = _Lines()
 
 
-def _qt_array(kind: type, rows: Array) -> Any:
-    array: Any = sip.array(kind, len(rows))  # type: ignore[call-arg]
-    if len(rows):
-        np.frombuffer(array, np.float64).reshape(rows.shape)[:] = rows
-    return array
+def draw_segments(painter: QPainter, segments: Array) -> None:
+    for first in range(0, len(segments), len(_lines.numbers)):
+        count = min(len(segments) - first, len(_lines.numbers))
+        _lines.numbers[:count] = segments[first : first + count]
+        if count not in _lines.slices:
+            _lines.slices[count] = _lines.buffer[:count]
+        painter.drawLines(_lines.slices[count])
 
 
 def pixels_of(image: QImage) -> Array:

@@ -212,7 +212,7 @@ class Sketch:
         self.painter.setRenderHint(
             QPainter.RenderHint.Antialiasing, length < SOLID or not self.scale
         )
-        self.painter.drawLines(geometry.line_array(segments))
+        geometry.draw_segments(self.painter, segments)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def dots(self, points: Array, colour: Colour, radius: float = 2) -> None:

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QBrush, QColor, QPen
 
 from ravine.app.figures.axes import Scale
 from ravine.app.figures.figure import Region
-from ravine.app.figures.geometry import point_array, up_to
+from ravine.app.figures.geometry import polygon, up_to
 from ravine.app.figures.race import RaceFigure, Track
 from ravine.app.figures.relief import HEIGHT, Camera, relief_of
 from ravine.app.figures.sketch import Sketch
@@ -137,7 +137,7 @@ class SolidFigure(RaceFigure):
         )
         lit = valley + (ridge - valley) * height
         colours = (lit + (shadow - lit) * 0.6 * (1 - light)).astype(np.int64) @ [1 << 16, 1 << 8, 1]
-        painter, corners = sketch.painter, point_array(camera.place(quads.reshape(-1, 3)))
+        painter, corners = sketch.painter, polygon(camera.place(quads.reshape(-1, 3)))
         painter.setPen(Qt.PenStyle.NoPen)
         with sketch.jagged():
             for first, brush in zip(
@@ -146,7 +146,7 @@ class SolidFigure(RaceFigure):
                 if sketch.scale is None:  # a reader's antialiasing would leave seams
                     painter.setPen(QPen(brush, 0.7))
                 painter.setBrush(brush)
-                painter.drawConvexPolygon(corners[first : first + 4])
+                painter.drawConvexPolygon(corners.mid(first, 4))
 
     def _paint_floor(self, sketch: Sketch) -> None:
         """A grid below the model, with ticks along its two near edges."""
