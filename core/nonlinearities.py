@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from functools import lru_cache
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -19,6 +20,22 @@ class Nonlinearity:
     value: Callable[[Array], Array]  # of the pre-activation z
     slope: Callable[[Array, Array], Array]  # of z and its value a
     limits: tuple[float, float] | None = None  # where it saturates
+
+
+def filled(value: float, like: Array) -> Array:
+    """A kept array of one value, which must not be written to."""
+    return _filled(value, like.shape, like.dtype)
+
+
+@lru_cache(maxsize=16)
+def _filled(value: float, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    return np.full(shape, value, dtype)
+
+
+def _relu(z: Array) -> Array:
+    # numpy's maximum is three times faster against an array than against a number.
+    value: Array = np.maximum(z, filled(0, z) if z.size <= 200_000 else 0)
+    return value
 
 
 def _normal_cdf(z: Array) -> Array:
@@ -42,7 +59,7 @@ NONLINEARITIES = {
         "sigmoid", lambda z: 0.5 + 0.5 * np.tanh(0.5 * z), lambda z, a: a * (1 - a), (0, 1)
     ),
     "tanh": Nonlinearity("tanh", np.tanh, lambda z, a: 1 - a * a, (-1, 1)),
-    "relu": Nonlinearity("ReLU", lambda z: np.maximum(z, 0), lambda z, a: (z > 0).astype(z.dtype)),
+    "relu": Nonlinearity("ReLU", _relu, lambda z, a: (z > 0).astype(z.dtype)),
     "leaky-relu": Nonlinearity(
         "leaky ReLU",
         lambda z: np.maximum(z, LEAK * z),

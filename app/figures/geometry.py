@@ -25,8 +25,9 @@ class _Lines(threading.local):
     """One buffer for each thread, and its slices by length: sip never frees an array object."""
 
     def __init__(self) -> None:
-        self.buffer: Any = sip.array(QLineF, 1024)  # type: ignore[call-arg]
-        self.numbers = np.frombuffer(self.buffer, np.float64).reshape(-1, 4)
+        buffer: Any = sip.array(QLineF, 1024)  # type: ignore[call-arg]
+        self.buffer = buffer
+        self.numbers = np.frombuffer(buffer, np.float64).reshape(-1, 4)
         self.slices: dict[int, Any] = {}
 
 

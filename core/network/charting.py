@@ -12,6 +12,7 @@ from ravine.core.errors import BadInput
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.directions import main_directions, random_directions, shadow
 from ravine.core.network.history import SAMPLE, History
+from ravine.core.network.layers import FirstLinear
 from ravine.core.network.network import Network, count_weights, layer_sizes, random_stream
 from ravine.core.network.sampled_surface import Grid
 from ravine.core.network.training import train
@@ -158,6 +159,9 @@ def plane_loss(
     rows, labels, basis = dataset.train_x[:SAMPLE], dataset.train_y[:SAMPLE], basis.astype("f4")
     mix = np.ones(3, np.float32)
     if network.layers:
+        first = network.layers[0]
+        assert isinstance(first, FirstLinear)
+        rows = first.arranged(rows)
         # The first product, the dearest, is linear in the weights: three serve the whole plane.
         rows = np.stack([rows @ network.views(vector)["W1"] for vector in basis], axis=1)
         network.layers[0] = _Blend(mix)  # type: ignore[call-overload]

@@ -6,9 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from ravine.core.elementwise import Array
-from ravine.core.nonlinearities import Nonlinearity
+from ravine.core.nonlinearities import Nonlinearity, filled
 
 EPSILON = 1e-5
+MOST_COPIED = 32_000_000  # bytes of training rows that a network may hold a copy of
 KEPT = 0.9  # the share of a running statistic that survives each step
 
 
@@ -26,7 +27,6 @@ class Layer(Protocol):
 class Linear:
     w: Array
     dw: Array
-    first: bool  # nothing needs the gradient in the data, the dearest product of all
 
     def apply(self, x: Array) -> Array:
         return x @ self.w
@@ -37,7 +37,41 @@ class Linear:
 
     def backward(self, slopes: Array) -> Array:
         np.matmul(self._x.T, slopes, out=self.dw)
-        return slopes if self.first else slopes @ self.w.T
+        return slopes @ self.w.T
+
+
+class FirstLinear:
+    """The layer that meets the data, and whose products are the dearest.
+
+    Features that are 0 in every training row, such as the corners of digits, add nothing to them
+    while training. Their weights move to the last rows of w, where they are easy to leave out.
+    """
+
+    def __init__(self, w: Array, dw: Array, train_x: Array) -> None:
+        self.w, self.dw, self.train_x = w, dw, train_x
+        self._order: Array | None = None
+        if train_x.nbytes <= MOST_COPIED and (used := train_x.any(axis=0)).mean() < 0.95:
+            self._order = np.argsort(~used, kind="stable")
+            self.train_x = train_x.compress(used, axis=1)
+            w[...] = w[self._order]
+
+    def arranged(self, x: Array) -> Array:
+        """Rows of data with their features in the order of w's rows."""
+        return x if self._order is None else x.take(self._order, axis=1)
+
+    def apply(self, x: Array) -> Array:
+        return self.arranged(x) @ self.w
+
+    def forward(self, x: Array, again: bool) -> Array:
+        """`x` is rows of this layer's own `train_x`."""
+        self._x = x
+        return x @ self.w[: x.shape[1]]
+
+    def backward(self, slopes: Array) -> Array:
+        used = self._x.shape[1]
+        np.matmul(self._x.T, slopes, out=self.dw[:used])
+        self.dw[used:] = 0
+        return slopes  # nothing needs the gradient in the data
 
 
 @dataclass(eq=False)
@@ -55,7 +89,7 @@ class Shift:
         return self.apply(x)
 
     def backward(self, slopes: Array) -> Array:
-        slopes.sum(axis=0, out=self.db)
+        np.matmul(filled(1, slopes[:, 0]), slopes, out=self.db)  # several times faster than sum
         return slopes
 
 

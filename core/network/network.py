@@ -8,10 +8,19 @@ import numpy as np
 
 from ravine.core.elementwise import Array
 from ravine.core.network.dataset import Dataset
-from ravine.core.network.layers import Activate, BatchNorm, Dropout, Layer, Linear, Shift
+from ravine.core.network.layers import (
+    Activate,
+    BatchNorm,
+    Dropout,
+    FirstLinear,
+    Layer,
+    Linear,
+    Shift,
+)
 from ravine.core.network.losses import make_loss
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES
+from ravine.core.rule import SLICE
 
 CHUNK = 200_000  # values in one layer's output, when many rows are evaluated
 WEIGHTS, BATCHES, MASKS = range(3)
@@ -34,7 +43,8 @@ def count_weights(sizes: tuple[int, ...]) -> int:
 class Network:
     """`params` holds W1, W2…, each (inputs, units), then b1, b2…, then batch norm's gamma1….
 
-    They lie in that order in `flat`, and `grads` lie likewise in `flat_grads`.
+    They lie in that order in `flat`, and `grads` lie likewise in `flat_grads`. The rows of W1 may
+    be in another order than the features: see FirstLinear.
     """
 
     def __init__(
@@ -50,7 +60,13 @@ class Network:
         initializer, rng = run.initializer.build(), random_stream(training.seed, WEIGHTS)
         for w in self.matrices:
             w[...] = initializer.draw(rng, *w.shape)
-        self.layers = list(self._stack(training))
+        first = (
+            FirstLinear(self.params["W1"], self.grads["W1"], dataset.train_x)
+            if training.hidden
+            else None
+        )
+        self.train_x = first.train_x if first else dataset.train_x  # for `backpropagate`
+        self.layers = list(self._stack(training, first))
         last = len(self.matrices)
         self._output = [part[f"{k}{last}"] for part in (self.params, self.grads) for k in "Wb"]
 
@@ -72,11 +88,11 @@ class Network:
         pieces = zip(self._shapes.items(), np.split(flat, ends[:-1]), strict=True)
         return {key: piece.reshape(shape) for (key, shape), piece in pieces}
 
-    def _stack(self, training: Training) -> Iterator[Layer]:
+    def _stack(self, training: Training, first: Layer | None) -> Iterator[Layer]:
         params, grads, run = self.params, self.grads, self.run
         masks = random_stream(training.seed, MASKS)
         for i in range(1, len(self.matrices)):
-            yield Linear(params[f"W{i}"], grads[f"W{i}"], first=i == 1)
+            yield first if first and i == 1 else Linear(params[f"W{i}"], grads[f"W{i}"])
             if run.batch_norm:
                 yield BatchNorm(params[f"gamma{i}"], grads[f"gamma{i}"])
             yield Shift(params[f"b{i}"], grads[f"b{i}"])
@@ -85,7 +101,7 @@ class Network:
                 yield Dropout(run.dropout, run.dropout_mode == "inverted", masks)
 
     def backpropagate(self, x: Array, y: Array, *, again: bool = False) -> float:
-        """Fill `grads` for a batch, and return its data loss. The gradient holds the penalties."""
+        """Fill `grads`, penalties included, for rows of `train_x`; return their data loss."""
         for layer in self.layers:
             x = layer.forward(x, again)
         loss, slopes = self.loss.learn(x, y, *self._output)
@@ -93,7 +109,8 @@ class Network:
             slopes = layer.backward(slopes)
         w, dw = self.flat[: self._weight_count], self.flat_grads[: self._weight_count]
         if self.run.l2:
-            dw += self.run.l2 * w
+            for start in range(0, len(w), SLICE):  # the temporary stays in the cache
+                dw[start : start + SLICE] += self.run.l2 * w[start : start + SLICE]
         if self.run.l1:
             dw += self.run.l1 * np.sign(w)
         return loss

@@ -49,7 +49,7 @@ class Trainer:
     def step(self) -> None:
         """Make one update. Raises FloatingPointError if the run diverges on it."""
         rows = next(self._batches)
-        x, y = self._dataset.train_x.take(rows, axis=0), self._dataset.train_y[rows]
+        x, y = self.network.train_x.take(rows, axis=0), self._dataset.train_y[rows]
         loss = self._gradient(x, y, again=False)
         if not math.isfinite(loss):
             raise FloatingPointError

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from ravine.core.errors import BadInput
+from ravine.core.network import layers
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.losses import DIGITS, KINDS, Binary, Hierarchical
 from ravine.core.network.network import Network
+from ravine.core.network.trainer import Trainer
 from ravine.core.network.training_settings import LOSSES, Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES
 
@@ -138,3 +140,29 @@ def test_regression_is_scored_by_r_squared():
 def test_numbers_to_predict_need_the_squared_loss():
     with pytest.raises(BadInput, match="choose squared"):
         build(toy(()), "softmax")
+
+
+def test_leaving_out_features_that_are_always_zero_changes_no_number(monkeypatch):
+    full = toy()
+    dataset = Dataset(
+        full.train_x * [1, 0, 1, 0],
+        full.train_y,
+        full.test_x,
+        full.test_y,
+        full.classes,
+        full.features,
+        None,
+    )
+
+    def trained():
+        run = TrainingRun().edit(lr=0.05, l2=0.1)
+        trainer = Trainer(dataset, Training(hidden=(6,), steps=20, batch_size=4), run, np.float64)
+        for _ in range(20):
+            trainer.step()
+        return trainer.network
+
+    narrow = trained()
+    monkeypatch.setattr(layers, "MOST_COPIED", 0)
+    plain = trained()
+    assert (narrow.train_x.shape[1], plain.train_x.shape[1]) == (2, 4)
+    np.testing.assert_allclose(narrow.scores(dataset.test_x), plain.scores(dataset.test_x))

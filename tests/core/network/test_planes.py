@@ -168,3 +168,11 @@ def test_charting_can_be_cancelled():
 def test_a_huge_network_is_refused():
     with pytest.raises(BadInput, match="at most 4,000,000 weights"):
         planes(MOONS, small(hidden=(3000, 3000)))
+
+
+def test_a_plane_of_the_digits_holds_the_networks_own_loss():
+    dataset, training = prepare(Data(train_size=200)), Training(hidden=(8,))
+    network = Network(dataset, training, training.runs[0])
+    basis = np.vstack([network.flat, np.zeros((2, network.flat.size))])
+    own = network.evaluate(dataset.train_x, dataset.train_y)[0]
+    assert plane_loss(dataset, training, basis)(0, 0) == pytest.approx(own, rel=1e-5)
