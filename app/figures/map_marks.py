@@ -37,8 +37,7 @@ def paint_hatching(sketch: Sketch, rect: QRectF) -> None:
         sketch.box(rect, mix(theme.paper, theme.danger, 0.06))
         colour = mix(theme.paper, theme.danger, 0.4)
         for x in np.arange(rect.left() - rect.height(), rect.right(), HATCH_GAP).tolist():
-            width = 1 / sketch.scale if sketch.scale and sketch.scale < 2 else 0.7
-            sketch.rule(x, rect.bottom(), x + rect.height(), rect.top(), colour, width)
+            sketch.rule(x, rect.bottom(), x + rect.height(), rect.top(), colour, sketch.hairline)
 
 
 def paint_cells(sketch: Sketch, rect: QRectF, colours: Array) -> None:

@@ -63,6 +63,11 @@ class Sketch:
         self._box = page
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
+    @property
+    def hairline(self) -> float:
+        """A thin line's width. One of exactly a pixel is drawn many times faster than any other."""
+        return 1 / self.scale if self.scale and self.scale < 2.5 else 0.6
+
     @contextmanager
     def within(self, rect: QRectF) -> Iterator[None]:
         """Clip what is drawn inside to a rectangle."""

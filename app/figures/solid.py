@@ -90,9 +90,8 @@ class SolidFigure(RaceFigure):
             self._paint_ground(sketch)
             mesh, gap = relief.mesh, np.full((1, 3), np.nan)
             rim = np.vstack([mesh[0], gap, mesh[-1], gap, mesh[:, 0], gap, mesh[:, -1]])
-            hairline = 1 / sketch.scale if sketch.scale and sketch.scale < 2.5 else 0.6
             for points, colour, width in (
-                (relief.contours, faded(theme.contour, 0.8), hairline),
+                (relief.contours, faded(theme.contour, 0.8), sketch.hairline),
                 (rim, QColor(theme.contour), 1.2),
             ):
                 sketch.line(

@@ -44,8 +44,7 @@ def paint_terrain(
         with sketch.jagged():
             for band, outline in outlines.items() if filled else ():
                 sketch.shape(outline, shade(theme, band))
-        # A line of exactly one pixel is drawn many times faster than any other.
-        width = 1 / sketch.scale if sketch.scale and sketch.scale < 2.5 else 0.6
+        width = sketch.hairline
         colour = faded(theme.contour, min(1, 0.5 / width)) if filled else faded(theme.ink, 0.25)
         for outline in outlines.values():
             sketch.shape(outline, stroke=colour, width=width)
