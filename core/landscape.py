@@ -43,7 +43,7 @@ class Landscape(Section):
     ] = False
     inspect: Annotated[bool, Flag("Explains each step of the chosen run, with arrows.")] = False
     azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -35.0
-    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 45.0
+    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 52.0
     zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
     chosen: Annotated[
         int, Number("The run that the inspector and the maps show.", 1, MOST_RUNS, whole=True)

@@ -76,7 +76,11 @@ class Options(Section):
         False
     )
     bare: Annotated[
-        bool, Flag("Leaves out the legend and the caption, for a panel of a larger figure.")
+        bool,
+        Flag(
+            "Leaves out the legend and the caption, for a panel of a larger figure.",
+            label="no legend or caption",
+        ),
     ] = False
     frames: Annotated[bool, Flag("Write a clip as numbered PNG files, for Beamer.")] = False
     sweep: Annotated[str, Text("Animate a setting in place of the steps: lr=0.1:1.", 300)] = ""

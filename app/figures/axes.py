@@ -53,8 +53,10 @@ class Scale:
     def ticks(self, most: float) -> list[tuple[float, str]]:
         """Round values with their labels; about `most` of them at most."""
         most = max(most, 2)
-        ticks = self._ticks(most)
-        return ticks if len(ticks) > 1 else self._ticks(2 * most)  # one tick gives no scale
+        tries = (self._ticks(most * denser) for denser in (1, 1.5, 2.5))
+        return next(
+            (ticks for ticks in tries if len(ticks) > 1), self._ticks(most)
+        )  # one is no scale
 
     def _ticks(self, most: float) -> list[tuple[float, str]]:
         if self.log and self.high > 4 * self.low:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PyQt6.QtCore import QByteArray, Qt, QTimer, QUrl, pyqtSignal
+from PyQt6.QtCore import QByteArray, QSize, Qt, QTimer, QUrl, pyqtSignal
 from PyQt6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from ravine.app.export.dialog import ExportDialog
     from ravine.app.plugin_watcher import PluginWatcher
 
-SIZE = (1280, 760)
+SIZE, TITLE_BAR = QSize(1280, 760), QSize(0, 28)
 NEWS_LASTS = 8000  # milliseconds
 
 
@@ -213,7 +213,7 @@ class Window(QMainWindow):
     def _restore_geometry(self) -> None:
         if not self.restoreGeometry(settings().value("geometry", QByteArray(), QByteArray)):
             room = self.screen().availableSize()  # type: ignore[union-attr]
-            self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 28))
+            self.resize((room * 0.8).expandedTo(SIZE).boundedTo(room - TITLE_BAR))
 
     def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         """Qt hands a hidden widget's focus to the next, which may be a slider that takes End."""
