@@ -13,6 +13,7 @@ from ravine.core.section import Section
 CLIPS, STILLS = (".gif", ".mp4"), (".png", ".svg", ".pdf")
 FORMATS = (*CLIPS, *STILLS, ".csv", ".toml")
 SMALLEST, LARGEST = (64, 64), (7680, 4320)
+SMALLEST_PAGE = (360, 270)  # in units: below this, no figure has room for its parts
 MOST_GIF_FPS = 50  # browsers slow down any frame shorter than 20 ms
 MOST_NUMBERED = 2000
 
@@ -93,7 +94,9 @@ class Options(Section):
     @property
     def scale(self) -> float:
         """Pixels to a unit of the figure. One aspect ratio has one layout, at any size."""
-        return self.text * math.sqrt(math.prod(self.pixels) / PRESETS[self.preset].area)
+        width, height = self.pixels
+        wanted = self.text * math.sqrt(width * height / PRESETS[self.preset].area)
+        return min(wanted, width / SMALLEST_PAGE[0], height / SMALLEST_PAGE[1])
 
     @property
     def inches(self) -> tuple[float, float]:

@@ -92,6 +92,8 @@ def _paint_tiles(sketch: Sketch, rect: QRectF, tiles: Array, title: str, aside: 
     """As many of the tiles as fill the rectangle's width in whole rows, as large as can be."""
     paint_heading(sketch, rect, title, aside)
     room = rect.adjusted(0, HEADING, SEAM, SEAM)
+    if room.isEmpty():
+        return
     count, aspect = len(tiles), tiles.shape[1] / tiles.shape[2]
 
     def rows(columns: int) -> int:

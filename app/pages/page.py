@@ -55,6 +55,7 @@ class Page(QWidget):
 
         self.playback = Playback(self)
         self.canvas = Canvas(self.playback)
+        self.canvas.setMinimumSize(360, 220)
         self.job = Job(self)
         self._patience = QTimer(self)
         self._patience.setSingleShot(True)

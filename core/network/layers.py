@@ -37,7 +37,8 @@ class Linear:
 
     def backward(self, slopes: Array) -> Array:
         np.matmul(self._x.T, slopes, out=self.dw)
-        return slopes @ self.w.T
+        # BLAS has a faster way for small products, if the right factor is contiguous.
+        return slopes @ (self.w.T.copy() if self.w.size <= 10_000 else self.w.T)
 
 
 class FirstLinear:

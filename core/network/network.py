@@ -20,7 +20,6 @@ from ravine.core.network.layers import (
 from ravine.core.network.losses import make_loss
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES
-from ravine.core.rule import SLICE
 
 CHUNK = 200_000  # values in one layer's output, when many rows are evaluated
 WEIGHTS, BATCHES, MASKS = range(3)
@@ -109,8 +108,7 @@ class Network:
             slopes = layer.backward(slopes)
         w, dw = self.flat[: self._weight_count], self.flat_grads[: self._weight_count]
         if self.run.l2:
-            for start in range(0, len(w), SLICE):  # the temporary stays in the cache
-                dw[start : start + SLICE] += self.run.l2 * w[start : start + SLICE]
+            dw += self.run.l2 * w
         if self.run.l1:
             dw += self.run.l1 * np.sign(w)
         return loss

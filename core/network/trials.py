@@ -18,7 +18,7 @@ from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training
 from ravine.core.progress import Report, silent
 
-CURVE_POINTS = 16  # after the first
+CURVE_POINTS = 10  # after the first
 DIGITS = 4  # of a drawn value, so that a table shows exactly what was trained
 
 Settings = tuple[tuple[str, float], ...]  # in the order of VARIED

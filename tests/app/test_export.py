@@ -241,3 +241,11 @@ def test_any_valid_landscape_exports_and_comes_back(
         )
         == scene
     )
+
+
+@pytest.mark.parametrize("view", TAB_OF)
+def test_every_view_survives_the_most_cramped_pages(tmp_path, view):
+    scene = SMALL | {"title": "A title", "data": {"train_size": 100, "preprocess": "whiten"}}
+    for size in ("1400x1120", "64x640", "640x64"):
+        file = render(scene, tmp_path / "a.png", view=view, preset="column", text=2, size=size)
+        assert read(file).std() > 0
