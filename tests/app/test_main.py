@@ -93,7 +93,7 @@ def test_export_needs_no_display_and_no_ffmpeg(tmp_path):
 
 
 @on_linux
-@pytest.mark.parametrize("screen", [{}, {"DISPLAY": ":4242"}])
+@pytest.mark.parametrize("screen", [{}, {"DISPLAY": "nonsense"}])
 def test_with_no_display_the_window_points_to_export(screen):
     done = run(env=NO_SCREEN | screen)
     assert done.returncode == 2
