@@ -25,6 +25,7 @@ NARROWEST, TIGHTEST = (
     108,
 )  # of a column; a deeper network shows only some of its layers at once
 ROOMY, TALLEST = 80, 260  # of a row; a lower one has its name beside it instead of above
+USUAL_NUMBERS = "mean 0.00   std 0.000"  # if these do not fit, every cell takes the short form
 GAP = 18
 BETWEEN = "  ·  "
 
@@ -191,7 +192,8 @@ class ActivationsFigure(Figure[Survey]):
             expected = finding.predictions[index].shares(axes.bins.edges)
             axes.paint_curve(sketch, plot, expected * grown, theme.ink)
         numbers = f"mean {format_number(spread.mean, 2)}   std {format_number(spread.std, 2)}"
-        if self.backward or text_width(numbers, SMALL) > plot.width() + GAP - 12:
+        widest = max(text_width(text, SMALL) for text in (numbers, USUAL_NUMBERS))
+        if self.backward or widest > plot.width() + GAP - 12:
             start = "std" if self.backward else f"{format_number(spread.mean, 2)} ±"
             numbers = f"{start} {format_number(spread.std, 2)}"
         sketch.text(plot.center().x(), plot.top() - 7, numbers, size=SMALL, align="centre")

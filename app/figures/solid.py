@@ -166,10 +166,11 @@ class SolidFigure(RaceFigure):
             outward = at(0, near) - at(0, 0)
             outward /= max(np.hypot(*outward), 1e-9)
             length = np.hypot(*(at(1, near) - at(0, near)))
-            for value, text in scale.ticks(length / 55):
+            ticks = scale.ticks(length / 55)
+            for value, text in ticks:
                 share = scale.share(value)
                 sketch.line(np.array([at(share, near), at(share, -near)]), theme.faint, 1)
-                if length > 70 and 0.02 < share < 0.98:
+                if length > 70 and (len(ticks) <= 3 or 0.02 < share < 0.98):
                     x, y = at(share, near) + 15 * outward
                     sketch.text(x, y, text, theme.muted, size=SMALL, align="centre")
             x, y = at(0.5, near) + outward * (34 + 3 * len(name) * abs(outward[0]))
