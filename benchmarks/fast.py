@@ -50,7 +50,8 @@ def maps():
 
     sprint = Sprint(Course(f, STEPS), adam, starts)
     theirs()
-    show("compiling the map's loop, in the background", seconds(sprint.loop.compile))
+    show("compiling the map's loop, in the background", seconds(sprint.loops[0].compile))
+    sprint.loops[1].compile()
     ends, coloured, optax_time = medians(ours, shaded, theirs, rounds=9)
     show("256×256 starts × 300 Adam steps", ends, optax_time, "warm optax")
     show("  with each start's basin and steps to it", coloured, optax_time, "warm optax")

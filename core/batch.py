@@ -18,7 +18,7 @@ from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer, Step
 from ravine.core.sprint import Sprint
 from ravine.core.surface_base import Gradient
-from ravine.core.surfaces import SURFACES
+from ravine.core.surfaces import may_have_holes
 from ravine.core.tracing import traced_update
 
 CHUNK = 16_384  # runs at a time, whose temporaries stay in the processor's cache
@@ -160,9 +160,8 @@ class _Sweep:
 
     def pieces(self) -> Iterator[Piece]:
         count = self.starts.shape[1]
-        if sprint := Sprint.when_ready(
-            self.course, varied(self.optimizer, self.settings), self.starts
-        ):
+        optimizer = varied(self.optimizer, self.settings)
+        if sprint := Sprint.when_ready(self.course, optimizer, self.starts, trails=self.trails):
             ends = sprint.ends(self.report)
             loss = np.where(np.isfinite(ends[0]), self.course.surface(*ends), np.inf)
             yield Piece(np.arange(count), ends, loss, sprint, 1)
@@ -231,8 +230,7 @@ class _Sweep:
             walk = optimizer.walk(course, x, y)
         mark_of = {step: mark for mark, step in enumerate(marks(course.steps).tolist())}
         trail = np.empty((len(mark_of), 2, len(cells)), np.float32) if self.trails else None
-        # A built-in surface is finite wherever the coordinates are; a formula may have holes.
-        value = None if f.name in SURFACES else f.compiled(arrays=True).value
+        value = f.compiled(arrays=True).value if may_have_holes(f) else None
         alive = np.ones(len(cells), bool)
         all_near = True  # so far, which is quicker to see than which of them are
         # BLAS would spread a long product over threads, and that is slow when the cores are busy.

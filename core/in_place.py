@@ -3,7 +3,7 @@
 It gives the very numbers of `Optimizer.walk`, in about two thirds of the time.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -26,9 +26,7 @@ def walk_in_place(
     body, run = _loop(stride)
     fixed, table = body.tabulate(values, course.steps)
     moving = [*optimizer.first_state(course, x, y), *(values[t.operation] for t in stride.lanes)]
-    buffers = _aligned(len(moving) + body.temporaries, len(x))
-    for buffer, first in zip(buffers, moving, strict=False):
-        buffer[:] = first
+    buffers = aligned_rows(moving, spare=body.temporaries)
     # numpy takes a number faster as an array without axes than as a float.
     now = np.empty(len(table))
     numbers = [array[index, ...] for array in (fixed, now) for index in range(len(array))]
@@ -49,9 +47,13 @@ def run({commas(body.inputs)} spare, now, rows):
     return body, body.define_in_place(template)
 
 
-def _aligned(count: int, size: int) -> Array:
-    """Rows that start on cache lines, and not all on the same place in a page."""
+def aligned_rows(values: Sequence[Any], spare: int = 0) -> Array:
+    """Copies that start on cache lines, and not all on the same place in a page."""
+    count, size = len(values) + spare, len(values[0])
     stride = (size // CACHE_LINE + 9) * CACHE_LINE
     memory = np.empty(count * stride + CACHE_LINE)
     first = -memory.ctypes.data // 8 % CACHE_LINE
-    return memory[first : first + count * stride].reshape(count, stride)[:, :size]
+    rows = memory[first : first + count * stride].reshape(count, stride)[:, :size]
+    for row, value in zip(rows, values, strict=False):
+        row[:] = value
+    return rows

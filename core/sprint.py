@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,10 +13,12 @@ import numpy as np
 from ravine.core.compiled import BLOCK, Loop, loop_of
 from ravine.core.course import Course
 from ravine.core.descent import FARTHEST
-from ravine.core.elementwise import Array, maximum, where
+from ravine.core.elementwise import Array, where
 from ravine.core.expression import Term
+from ravine.core.in_place import aligned_rows
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer
+from ravine.core.surfaces import may_have_holes
 from ravine.core.tracing import Body, Stride, is_traced, traced_stride
 
 PORTION = 1_000_000  # runs × steps, between chances to cancel
@@ -30,22 +33,28 @@ class Sprint:
     starts: Array  # [axis, run]
 
     @classmethod
-    def when_ready(cls, course: Course, optimizer: Optimizer, starts: Array) -> Self | None:
+    def when_ready(
+        cls, course: Course, optimizer: Optimizer, starts: Array, *, trails: bool = False
+    ) -> Self | None:
         """None while there is no machine code: the caller then does the work on numpy."""
         if not is_traced(optimizer):
             return None
-        sprint = cls(course, optimizer, starts)
-        return sprint if sprint.loop.takes(starts.shape[1] * course.steps) else None
+        sprint, updates = cls(course, optimizer, starts), starts.shape[1] * course.steps
+        ready = [loop.takes(updates) for loop in sprint.loops[: 2 if trails else 1]]
+        return sprint if all(ready) else None
 
     @property
-    def loop(self) -> Loop:
+    def loops(self) -> list[Loop]:
+        """That of `ends`, and that of `last_away`."""
         stride, _ = traced_stride(self.optimizer, self.course)
-        return loop_of(_watched(stride), np.dtype(float))
+        return [loop_of(watch(stride), np.dtype(float)) for watch in (_reach, _last_away)]
 
     def ends(self, report: Report = silent) -> Array:
         """Where each run ends, as [axis, run]; inf if it diverged on the way."""
-        x, y, fault, _ = self._run(self.starts, 0.0, np.zeros(self.course.steps + 1), report)
-        sound = np.isfinite(fault + self.course.surface(*self.starts))
+        reach, x, y = self._run(_reach, {}, [], report)
+        sound = (reach <= FARTHEST) & ~np.isnan(x + y)
+        if may_have_holes(self.course.surface):
+            sound &= np.isfinite(self.course.surface(*self.starts))
         return np.where(sound, [x, y], np.inf)
 
     def last_away(self, goals: Array, limit: float, marks: Array, report: Report = silent) -> Array:
@@ -55,23 +64,28 @@ class Sprint:
         counts[marks] = np.arange(1, len(marks) + 1)
         with np.errstate(all="ignore"):
             at_first = counts[0] * _is_away(self.starts, goals, limit)
-        found: Array = np.maximum(at_first, self._run(goals, limit, counts, report)[3]).astype(int)
+        later = self._run(_last_away, {"limit": limit, "count": counts[1:]}, list(goals), report)
+        found: Array = np.maximum(at_first, later[0]).astype(int)
         return found
 
-    def _run(self, goals: Array, limit: float, counts: Array, report: Report) -> list[Array]:
+    def _run(
+        self, watch: Any, given: Mapping[str, Any], more_lanes: Sequence[Array], report: Report
+    ) -> Array:
+        """What `watch` has noted of each run, then its last x and y."""
         stride, values = traced_stride(self.optimizer, self.course)
-        values |= {"limit": limit, "count": counts[1:]}
-        fixed, table = _watched(stride).tabulate(values, self.course.steps)
-        rows, loop, size = np.ascontiguousarray(table.T), self.loop, self.starts.shape[1]
+        body, size = watch(stride), self.starts.shape[1]
+        fixed, table = body.tabulate({**values, **given}, self.course.steps)
+        rows, loop = np.ascontiguousarray(table.T), loop_of(body, np.dtype(float))
         state = self.optimizer.first_state(self.course, *self.starts)
-        firsts = [0.0, 0.0, *state, *(values[term.operation] for term in stride.lanes), *goals]
-        lanes = np.empty((len(firsts), size + 72))[:, :size]  # offset, or they share cache lines
-        for lane, first in zip(lanes, firsts, strict=True):
-            lane[:] = first
+        settings = [values[term.operation] for term in stride.lanes]
+        firsts = [np.broadcast_to(first, size) for first in (0.0, *state, *settings, *more_lanes)]
+        found = np.empty((3, size))
         width = BLOCK * math.ceil(PORTION / BLOCK / max(self.course.steps, 1))
 
         def work(first: int) -> int:
-            loop.run(fixed, rows, list(lanes[:, first : first + width]))
+            lanes = aligned_rows([lane[first : first + width] for lane in firsts])
+            loop.run(fixed, rows, list(lanes))
+            found[:, first : first + width] = lanes[:3]
             return first
 
         pool = ThreadPoolExecutor(os.cpu_count())
@@ -80,8 +94,37 @@ class Sprint:
                 report(first / size)
         finally:
             pool.shutdown(cancel_futures=True)
-        fault, last, x, y = lanes[:4]
-        return [x, y, fault, last]
+        return found
+
+
+@lru_cache(maxsize=256)
+def _reach(stride: Stride) -> Body:
+    """A stride that notes its largest coordinate so far, or NaN once it has met a hole.
+
+    A coordinate that is itself NaN is passed over, but stays so to the end.
+    """
+    reach, (x, y) = stride.graph.variable("reach"), stride.after[:2]
+    noted = _larger(abs(x), _larger(abs(y), reach))
+    if may_have_holes(stride.surface):
+        noted += 0 * stride.surface.loss(x, y)
+    moving = [reach, *stride.state, *stride.lanes]
+    return Body([noted, *stride.after], moving, stride.given, stride.timed)
+
+
+@lru_cache(maxsize=256)
+def _last_away(stride: Stride) -> Body:
+    """A stride that notes when it was last far from its goal."""
+    names = ("last", "limit", "count", "goal x", "goal y")
+    last, limit, count, *goal = map(stride.graph.variable, names)
+    noted = where(_is_away(stride.after[:2], goal, limit), _larger(count, last), last)
+    given = stride.given | {"limit": limit, "count": count}
+    moving = [last, *stride.state, *stride.lanes, *goal]
+    return Body([noted, *stride.after], moving, given, [*stride.timed, count])
+
+
+def _larger(new: Term, old: Term) -> Any:
+    """One instruction, which `maximum` is not. It keeps `old` if either is NaN."""
+    return where(new > old, new, old)
 
 
 def _single(value: Any) -> Any:
@@ -91,19 +134,3 @@ def _single(value: Any) -> Any:
 def _is_away(point: Any, goal: Any, limit: Any) -> Any:
     dx, dy = (_single(a) - _single(b) for a, b in zip(point, goal, strict=True))
     return dx * dx + dy * dy > _single(limit)
-
-
-@lru_cache(maxsize=256)
-def _watched(stride: Stride) -> Body:
-    """A stride that also notes whether its run has diverged, and when it was last far away."""
-    names = ("fault", "last", "goal x", "goal y", "limit", "count")
-    fault, last, goal_x, goal_y, limit, count = map(stride.graph.variable, names)
-    x, y = stride.after[:2]
-    zero_or_nan = 0 * stride.surface.loss(x, y)
-    notes = [
-        where(maximum(abs(x), abs(y)) <= FARTHEST, fault + zero_or_nan, math.nan),
-        where(_is_away((x, y), (goal_x, goal_y), limit), maximum(count, last), last),
-    ]
-    moving = [fault, last, *stride.state, *stride.lanes, goal_x, goal_y]
-    given = stride.given | {"limit": limit, "count": count}
-    return Body([*notes, *stride.after], moving, given, [*stride.timed, count])

@@ -250,3 +250,8 @@ SURFACES: Catalog[Surface] = Catalog.of_module("surface", Surface, globals(), _t
 def surface(name: str, **settings: Any) -> Surface:
     """A built-in surface, or the surface of a formula such as "x^2/20 + y^2"."""
     return SURFACES[name](**settings)
+
+
+def may_have_holes(f: Surface) -> bool:
+    """A built-in surface is finite wherever the coordinates are; a formula may not be."""
+    return f.name not in SURFACES

@@ -89,11 +89,12 @@ def test_machine_code_gives_the_same_map(monkeypatch):
     pytest.importorskip("numba")
     f, optimizer = surface("himmelblau"), Momentum(lr=0.008)
     with monkeypatch.context() as patch:
-        patch.setattr(Sprint, "when_ready", lambda *_: None)
+        patch.setattr(Sprint, "when_ready", lambda *_, **__: None)
         plain = basin_map(f, optimizer, 64, 100)
         arrivals = plain.arrivals
     sprint = Sprint(Course(f, 100), optimizer, plain.starts.reshape(-1, 2).T)
-    sprint.loop.compile()
+    for loop in sprint.loops:
+        loop.compile()
     assert Sprint.when_ready(sprint.course, optimizer, sprint.starts)
     compiled = basin_map(f, optimizer, 64, 100)
     assert np.array_equal(compiled.loss, plain.loss)

@@ -67,7 +67,7 @@ def test_sprints_are_bit_for_bit_numpys(kind):
     optimizer = kind()
     optimizer.lr = np.geomspace(1e-4, 10, STARTS.shape[1])
     sprint = Sprint(Course(surface("beale"), 60, "cosine", 5, noise=0.1), optimizer, STARTS)
-    compile_here(sprint.loop)
+    compile_here(sprint.loops[0])
     assert np.array_equal(sprint.ends(), walked(sprint)[1])
 
 
@@ -75,14 +75,14 @@ def test_sprints_are_bit_for_bit_numpys(kind):
 @pytest.mark.parametrize("name", ["line-fit", "abs", "x + y² + 0√(9 − x²)"])
 def test_sprints_follow_batches_kinks_and_holes(name):
     sprint = Sprint(Course(surface(name), 20), Momentum(lr=0.01), STARTS)
-    compile_here(sprint.loop)
+    compile_here(sprint.loops[0])
     assert np.array_equal(sprint.ends(), walked(sprint)[1])
 
 
 @pytest.mark.slow
 def test_a_sprint_knows_when_each_run_was_last_far_from_its_goal():
     sprint = Sprint(Course(surface("himmelblau"), 90), Adam(lr=0.3), STARTS)
-    compile_here(sprint.loop)
+    compile_here(sprint.loops[1])
     (points, goals), marks = walked(sprint), np.arange(0, 91, 3)
     away = ((np.float32(points[marks]) - np.float32(goals)) ** 2).sum(axis=1) > 0.25
     expected = (away * np.arange(1, len(marks) + 1)[:, None]).max(axis=0)
@@ -96,7 +96,7 @@ def test_a_sprint_can_be_cancelled():
         raise Cancelled
 
     sprint = Sprint(Course(surface("ravine"), 10_000), SGD(), STARTS)
-    compile_here(sprint.loop)
+    compile_here(sprint.loops[0])
     with pytest.raises(Cancelled):
         sprint.ends(report)
 
@@ -121,15 +121,15 @@ def test_a_failed_compiler_leaves_the_loop_on_numpy():
 
 @pytest.mark.parametrize("name", ["ackley", "x^2.5"])
 def test_a_loop_that_might_round_differently_is_never_compiled(name):
-    loop = Sprint(Course(surface(name), 5), SGD(), STARTS).loop
+    loop = Sprint(Course(surface(name), 5), SGD(), STARTS).loops[0]
     loop.compile()
     assert not loop.is_ready
 
 
 def test_sliders_need_no_new_loop():
     bowls = [surface("quadratic", condition=c, rotation=r) for c, r in ((7, 20), (90, -35))]
-    first, second = (Sprint(Course(f, 9), Adam(f.condition), STARTS).loop for f in bowls)
-    assert first is second
+    first, second = (Sprint(Course(f, 9), Adam(f.condition), STARTS).loops for f in bowls)
+    assert first == second
 
 
 def test_plug_ins_and_newton_are_left_to_numpy():
