@@ -1,15 +1,45 @@
-"""BLAS's own threads crawl when the cores are busy, and can change a result's last bit."""
+"""Getting the most from numpy's BLAS."""
 
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
+from ravine.core.elementwise import Array
+
+SMALL = 1_000_000  # multiplications, up to which OpenBLAS has a quicker way on AVX-512
+AVX_512 = ("SkylakeX", "Cooperlake", "SapphireRapids")
+
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads crawl when the cores are busy, and can change a result's last bit."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
+
+
+def product(a: Array, b: Array, out: Array | None = None) -> Array:
+    """a @ b, a few rows at a time where that is quicker."""
+    if out is None:
+        out = np.empty((len(a), b.shape[1]), np.promote_types(a.dtype, b.dtype))
+    rows = _rows_at_a_time(len(a), b.size)
+    whole = len(a) - len(a) % rows if rows else 0
+    if whole:
+        stack = whole // rows, rows, -1
+        np.matmul(a[:whole].reshape(stack), b, out[:whole].reshape(stack))
+    if whole < len(a):
+        np.matmul(a[whole:], b, out[whole:])
+    return out
+
+
+@functools.lru_cache(maxsize=256)
+def _rows_at_a_time(rows: int, weights: int) -> int:
+    """0 for all at once."""
+    has_small_way = any(pool.get("architecture") in AVX_512 for pool in _thread_pools().info())
+    fit = SMALL // max(weights, 1)
+    return 1 << fit.bit_length() - 1 if has_small_way and 8 <= fit < rows else 0
 
 
 @functools.cache

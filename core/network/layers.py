@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ravine.core.blas import product
 from ravine.core.elementwise import Array
 from ravine.core.nonlinearities import Nonlinearity, filled
 
@@ -33,12 +34,12 @@ class Linear:
 
     def forward(self, x: Array, again: bool) -> Array:
         self._x = x
-        return x @ self.w
+        return product(x, self.w)
 
     def backward(self, slopes: Array) -> Array:
-        np.matmul(self._x.T, slopes, out=self.dw)
+        product(self._x.T, slopes, self.dw)
         # BLAS has a faster way for small products, if the right factor is contiguous.
-        return slopes @ (self.w.T.copy() if self.w.size <= 10_000 else self.w.T)
+        return product(slopes, self.w.T.copy()) if self.w.size <= 10_000 else slopes @ self.w.T
 
 
 class FirstLinear:
@@ -66,11 +67,11 @@ class FirstLinear:
     def forward(self, x: Array, again: bool) -> Array:
         """`x` is rows of this layer's own `train_x`."""
         self._x = x
-        return x @ self.w[: x.shape[1]]
+        return product(x, self.w[: x.shape[1]])
 
     def backward(self, slopes: Array) -> Array:
         used = self._x.shape[1]
-        np.matmul(self._x.T, slopes, out=self.dw[:used])
+        product(self._x.T, slopes, self.dw[:used])
         self.dw[used:] = 0
         return slopes  # nothing needs the gradient in the data
 

@@ -60,13 +60,15 @@ class Softmax(Loss):
     title = "cross-entropy"
 
     def of(self, scores: Array, y: Array) -> tuple[float, Array]:
-        rows = np.arange(len(y))
-        shifted = scores - scores.max(axis=1, keepdims=True)
-        p = np.exp(shifted)
-        sums = p.sum(axis=1)
-        p /= sums[:, None]
-        p[rows, y] -= 1
-        return float((np.log(sums) - shifted[rows, y]).sum()), p
+        p = scores.T.copy()  # a class to a row, as numpy is slow along a short last axis
+        right = y, np.arange(len(y))
+        p -= p.max(axis=0)
+        total = -p[right]
+        sums = np.exp(p, out=p).sum(axis=0)
+        p /= sums
+        p[right] -= 1
+        total += np.log(sums)
+        return float(total.sum()), p.T
 
 
 class Hinge(Loss):
