@@ -28,8 +28,9 @@ def main():
         table = Path(folder, "digits.csv")
         np.savetxt(table, np.column_stack([digits.x, digits.labels]), "%d", ",")
         ours = partial(read_table, Data(str(table)), silent)
-        times = medians(ours, partial(np.genfromtxt, table, delimiter=","), rounds=3)
-        show("read 5,000 × 785 cells of CSV", *times, "genfromtxt")
+        for peer in (np.genfromtxt, np.loadtxt):
+            times = medians(ours, partial(peer, table, delimiter=","), rounds=3)
+            show("read 5,000 × 785 cells of CSV", *times, peer.__name__)
 
 
 if __name__ == "__main__":

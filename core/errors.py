@@ -1,8 +1,10 @@
 """The one kind of error that is the user's to mend."""
 
 import difflib
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class BadInput(ValueError):
@@ -47,6 +49,17 @@ def unknown(what: str, name: object, known: Iterable[str], advice: str = "") -> 
     hint = f" Did you mean '{guess}'?" if guess else ""
     hint += f" {advice}" if advice else ""
     return BadInput(f"unknown {what} {quoted(name)}.{hint} Allowed: {', '.join(options)}.")
+
+
+def not_a_file(path: Path, missing: str = "") -> str:
+    """Why there is no file to read at `path`; empty if there is one."""
+    try:
+        is_file = stat.S_ISREG(path.stat().st_mode)
+    except PermissionError as error:
+        return explain(error)
+    except (OSError, ValueError):
+        return missing or f"there is no file {path}"
+    return "" if is_file else f"{path}: this is a folder or a device, not a file"
 
 
 def explain(error: BaseException) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import mmap
 import os
 import re
 import tomllib
@@ -14,7 +13,7 @@ from typing import Any
 import tomli_w
 
 from ravine import resources
-from ravine.core.errors import BadInput, nearest, quoted
+from ravine.core.errors import BadInput, nearest, not_a_file, quoted
 from ravine.core.files import write_file
 from ravine.core.parameters import fold
 from ravine.core.scene import Scene
@@ -24,6 +23,7 @@ VERSION = 1
 LARGEST = 1_000_000  # bytes
 FIGURES = (".png", ".svg", ".pdf", ".gif", ".mp4")
 STAMP = b"ravine-scene:"
+SEARCHED = 16_000_000  # bytes at each end of a figure, where every format keeps its metadata
 
 
 def lessons() -> dict[str, Path]:
@@ -45,7 +45,8 @@ def locate(source: str | os.PathLike[str]) -> Path:
         return lessons()[fold(str(source))]
     guess = nearest(str(source), lessons())
     hint = f"Did you mean '{guess}'?" if guess else "`ravine list lessons` names the lessons."
-    raise BadInput(f"there is no file or lesson called '{str(source)[:300]}'. {hint}")
+    missing = f"there is no file or lesson called '{str(source)[:300]}'. {hint}"
+    raise BadInput(not_a_file(file, missing))
 
 
 def open_scene(source: str | os.PathLike[str]) -> Scene:
@@ -129,13 +130,13 @@ def _read(file: Path) -> bytes:
 def _read_stamp(file: Path) -> bytes:
     """Every format keeps the stamp uncompressed, so one search serves them all."""
     packed = b""
-    if file.stat().st_size:
-        with (
-            file.open("rb") as stream,
-            mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
-        ):
-            if (found := data.find(STAMP)) >= 0:
-                packed = data[found + len(STAMP) : found + 2 * LARGEST].partition(b";")[0]
+    with file.open("rb") as stream:
+        for start in (0, max(file.stat().st_size - SEARCHED, 0)):
+            stream.seek(start)
+            if (found := stream.read(SEARCHED).find(STAMP)) >= 0:
+                stream.seek(start + found + len(STAMP))
+                packed = stream.read(2 * LARGEST).partition(b";")[0]
+                break
     if not packed:
         raise BadInput("this file holds no scene; only figures that Ravine exported do")
     try:

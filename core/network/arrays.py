@@ -11,11 +11,12 @@ import numpy as np
 
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, quoted
-from ravine.core.network.samples import LARGEST_VALUE, Samples, check_size, numbered
+from ravine.core.network.samples import LARGEST_TEXT, LARGEST_VALUE, Samples, check_size, numbered
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 CHANNELS = (1, 3, 4)
 WIDEST_ITEM = 1024  # bytes in one value; only text labels come near it
+CHUNK = 1 << 24  # bytes
 
 
 def read_npz(path: Path) -> Samples:
@@ -29,33 +30,57 @@ def read_npz(path: Path) -> Samples:
             raise BadInput(
                 f"it needs arrays named x and y, as np.savez(x=x, y=y) writes; it has {held}"
             )
-        x, y = (
-            _joined([_member(archive, members[letter + part]) for part in parts]) for letter in "xy"
-        )
+        names = [[members[letter + part] for part in parts] for letter in "xy"]
+        _check_pairs(*(_rows(archive, each) for each in names))
+        x, y = (_joined(archive, each) for each in names)
     notes = ["Its training and test arrays were joined, and split anew."] * (len(parts) > 1)
     return from_arrays(x, y, notes)
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> Array:
-    """Its size is checked first, since a small archive can unpack to any size."""
+def _rows(archive: zipfile.ZipFile, names: list[str]) -> int:
+    """Sizes are checked by the headers, since a small archive can unpack to any size."""
+    shapes, dtypes = zip(*(_header(archive, name) for name in names), strict=True)
+    if len({shape[1:] for shape in shapes}) > 1:
+        raise BadInput("its training and test arrays differ in shape")
+    rows: int = sum(shape[0] for shape in shapes)
+    check_size((rows, *shapes[0][1:]))
+    if rows * max(dtype.itemsize for dtype in dtypes) > LARGEST_TEXT:
+        raise BadInput(f"{names[0]} holds over {LARGEST_TEXT // 10**6} MB of text")
+    return rows
+
+
+def _check_pairs(rows: int, labels: int) -> None:
+    if rows != labels:
+        raise BadInput(f"there are {rows:,} rows and {labels:,} labels")
+
+
+def _header(archive: zipfile.ZipFile, name: str) -> tuple[tuple[int, ...], np.dtype[np.generic]]:
     npy = np.lib.format
     with archive.open(name) as file:
         old = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
+        held = archive.getinfo(name).file_size - file.tell()
     if dtype.kind not in "biufUS" or dtype.itemsize > (WIDEST_ITEM if dtype.kind in "US" else 8):
         what = "Python objects, which could run code" if dtype.hasobject else f"{dtype} values"
         raise BadInput(f"{name} holds {what}; save it as plain numbers or text")
     if dtype.kind in "US" and len(shape) > 1 and math.prod(shape[1:]) > 1:
         raise BadInput(f"{name} holds a table of text, not numbers")
-    check_size(shape or (1,))
-    with archive.open(name) as file:
-        return npy.read_array(file)
+    if held < (promised := math.prod(shape) * dtype.itemsize):
+        raise _misfit(f"the header of {name}", promised, held)
+    return shape or (1,), dtype
 
 
-def _joined(arrays: list[Array]) -> Array:
-    if len({array.shape[1:] for array in arrays}) > 1:
-        raise BadInput("its training and test arrays differ in shape")
+def _joined(archive: zipfile.ZipFile, names: list[str]) -> Array:
+    arrays: list[Array] = []
+    for name in names:
+        with archive.open(name) as file:
+            arrays.append(np.lib.format.read_array(file))
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _misfit(header: str, promised: int, held: int) -> BadInput:
+    found = f"only {held:,}" if held < promised else "more"
+    return BadInput(f"{header} promises {promised:,} bytes of values, and it has {found}")
 
 
 def labels_beside(images: Path) -> Path:
@@ -76,10 +101,13 @@ def read_idx(path: Path) -> Array:
         shape, dtype = struct.unpack(f">{magic[3]}I", sizes), np.dtype(IDX_TYPES[magic[2]])
         check_size(shape)
         promised = math.prod(shape) * dtype.itemsize
-        content = file.read(promised + 1)
+        if file is raw and (held := path.stat().st_size - raw.tell()) != promised:
+            raise _misfit("its header", promised, held)
+        content = bytearray()  # grows with what is there, whatever the header says
+        while len(content) <= promised and (chunk := file.read(CHUNK)):
+            content += chunk
     if len(content) != promised:
-        found = f"only {len(content):,}" if len(content) < promised else "more"
-        raise BadInput(f"its header promises {promised:,} bytes of values, and it has {found}")
+        raise _misfit("its header", promised, len(content))
     return np.frombuffer(content, dtype).reshape(shape).astype(dtype.newbyteorder("="), copy=False)
 
 
@@ -87,8 +115,7 @@ def from_arrays(x: Array, y: Array, notes: list[str]) -> Samples:
     check_size(x.shape)
     if x.dtype.kind not in "biuf":
         raise BadInput("x holds text, not numbers")
-    if len(x) != len(y):
-        raise BadInput(f"there are {len(x):,} rows and {len(y):,} labels")
+    _check_pairs(len(x), len(y))
     x = _as_images(x, notes) if x.ndim > 2 else x
     flat = x.reshape(len(x), -1)
     _check_values(flat, "x")

@@ -9,6 +9,7 @@ from ravine.core.network.samples import LARGEST_VALUE
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
 TRUTHS = {"true": 1.0, "false": 0.0}
+PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]*)?(e-[0-9]+|e\+?0?[0-9])?")  # within LARGEST_VALUE
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # one and a bit, or a thousand and more
 SPELLINGS = {
     mark: re.compile(
@@ -24,6 +25,8 @@ class BadCell(ValueError):
 
 def read_cell(cell: str, mark: str | None) -> float:
     """`mark` is the file's decimal mark, where its other cells have shown it."""
+    if mark != "," and PLAIN.fullmatch(cell):
+        return float(cell)
     text, percent = _plain(cell)
     if text in TRUTHS:
         return TRUTHS[text]

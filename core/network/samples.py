@@ -15,6 +15,7 @@ MOST_ROWS = 2_000_000
 MOST_FEATURES = 200_000
 MOST_VALUES = 200_000_000  # rows × features; CIFAR-10 has 184 million
 MOST_CLASSES = 1000
+LARGEST_TEXT = 500_000_000  # bytes
 LARGEST_VALUE = 1e30  # leaves float32 room to subtract and rotate
 TARGETS = ("auto", "classes", "numbers")
 
@@ -50,6 +51,13 @@ def check_size(shape: tuple[int, ...]) -> None:
         raise BadInput(f"it needs at least 2 rows and 1 feature, and has {rows:,} and {features:,}")
 
 
+def check_classes(count: int, *, so_far: bool = False) -> None:
+    if count > MOST_CLASSES:
+        named = f"the labels name {'at least ' * so_far}{count:,} classes"
+        problem = f"{named}, and at most {MOST_CLASSES:,} can be learned; is this the right column?"
+        raise BadInput(problem, "label")
+
+
 def version(path: Path) -> tuple[int, int, int] | None:
     """Changes when the file does; None if there is none."""
     try:
@@ -68,17 +76,17 @@ def targets(labels: NDArray[Any], target: str) -> tuple[NDArray[Any], tuple[str,
     if labels.dtype.kind not in "biuf":
         if target == "numbers":
             raise BadInput("the labels are text, so they can only be classes", "target")
-        names = sorted({str(label) for label in labels})
+        distinct = {str(label) for label in labels}
+        check_classes(len(distinct))
+        names = sorted(distinct)
         places = {name: place for place, name in enumerate(names)}
         indices = np.fromiter((places[label] for label in labels), np.int64, len(labels))
     else:
         values, indices = np.unique(labels, return_inverse=True)
         if target == "numbers" or (target == "auto" and not _look_like_classes(labels, values)):
             return labels.astype(np.float32), ()
+        check_classes(len(values))
         names = [str(value).removesuffix(".0") for value in values]
-    if len(names) > MOST_CLASSES:
-        problem = f"the labels name {len(names):,} classes, and at most {MOST_CLASSES:,} can be"
-        raise BadInput(f"{problem} learned; is this the right column?", "label")
     return indices.astype(np.int64), tuple(names)
 
 

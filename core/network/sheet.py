@@ -2,19 +2,25 @@
 
 import csv
 import gzip
+import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ravine.core.errors import BadInput
 from ravine.core.network.cells import MISSING, is_number
+from ravine.core.network.samples import LARGEST_TEXT, MOST_FEATURES, MOST_ROWS
 
-LARGEST_FILE = 500_000_000  # bytes of text
-HEAD = 200  # rows that show how the table is laid out
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+MOST_LINES = 5 * MOST_ROWS  # with the empty ones
+LONGEST_LINE = 10_000_000  # characters
+MOST_CELLS = 2 * MOST_FEATURES  # in a row, with those that are empty or ignored
+HEAD = 200  # rows that show how the table is laid out,
+HEAD_CELLS = 600_000  # or fewer, once they hold this many cells
+BLOCK = 200_000  # characters that are read at a time
 
 
 @dataclass(frozen=True)
@@ -28,18 +34,40 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Block:
+    """Some rows in a run."""
+
+    first: int  # the number of the first
+    plain: list[str]  # each row's text; none if a quote makes it more than cells between separators
+    lines: Iterable[Line]  # the rows that hold anything, parsed on demand
+    done: float  # the share of the file that has been read
+
+
+@dataclass(frozen=True)
 class Sheet:
+    separator: str
     headings: list[str]  # empty where a column has none
     head: list[Line]  # the first rows of data
-    rows: Iterator[Line]  # all the rows of data
-    lines: int  # about how many there are
+    blocks: Iterator[Block]  # all the rows of data
+    most_rows: int  # there are no more than this
+    count_rows: Callable[[], int]  # exactly, in a pass of its own
     notes: list[str]
 
 
 def open_sheet(path: Path, label: str) -> Sheet:
-    text = _text(path)
-    lines = _lines(text)
-    head = list(itertools.islice(lines, HEAD))
+    import chardet
+
+    content = _content(path)
+    most = max(content.count(b"\n"), content.count(b"\r")) + 1
+    if most > MOST_LINES + 1:
+        raise BadInput(f"it has {most - 1:,} lines, and Ravine reads at most {MOST_ROWS:,} rows")
+    encoding = chardet.detect(content, max_bytes=LARGEST_TEXT)["encoding"]
+    if encoding is None:
+        raise BadInput("it is not text; save it from your spreadsheet as CSV")
+    separator = _separator(io.TextIOWrapper(io.BytesIO(content), encoding).read(200_000))
+    blocks = _blocks(content, encoding, separator)
+    early = _first_lines(blocks)
+    head = early[:HEAD]
     if not head:
         raise BadInput("it is empty")
     start = _first_of_table(head)
@@ -50,30 +78,68 @@ def open_sheet(path: Path, label: str) -> Sheet:
     else:
         headings, head = [], head[start:]
         notes.append(f"Row {first.number} was read as data, not as a header.")
-    count = max(text.count("\n"), text.count("\r"), 1)
-    return Sheet(headings, head, itertools.chain(head, lines), count, notes)
+    above = start + bool(headings)
+    blocks = itertools.chain([Block(first.number, [], early[above:], 0.0)], blocks)
+
+    def count_rows() -> int:
+        return sum(_count(b, separator) for b in _blocks(content, encoding, separator)) - above
+
+    return Sheet(separator, headings, head, blocks, most, count_rows, notes)
 
 
-def _text(path: Path) -> str:
-    import chardet
-
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        content = file.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise BadInput(f"it holds over {LARGEST_FILE // 10**6} MB of text; save it as .npz")
-    encoding = chardet.detect(content, max_bytes=LARGEST_FILE)["encoding"]
-    if encoding is None:
-        raise BadInput("it is not text; save it from your spreadsheet as CSV")
-    return content.decode(encoding)
+def _content(path: Path) -> bytes:
+    if path.stat().st_size <= LARGEST_TEXT:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(LARGEST_TEXT + 1)
+        if len(content) <= LARGEST_TEXT:
+            return content
+    raise BadInput(f"it holds over {LARGEST_TEXT // 10**6} MB of text; save it as .npz")
 
 
-def _lines(text: str) -> Iterator[Line]:
-    """The rows that hold anything."""
-    source = (match[0] for match in LINE.finditer(text))
-    reader = csv.reader(source, delimiter=_separator(text), skipinitialspace=True)
-    for number, cells in enumerate(reader, 1):
+def _blocks(content: bytes, encoding: str, separator: str) -> Iterator[Block]:
+    source = io.BytesIO(content)
+    stream, number = io.TextIOWrapper(source, encoding), 1
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    next_line = partial(stream.readline, LONGEST_LINE + 1)
+    while text := stream.read(BLOCK):
+        text += next_line()
+        plain = text.removesuffix("\n").split("\n")
+        if len(plain[-1]) > LONGEST_LINE:
+            raise BadInput(f"a line can have at most {LONGEST_LINE:,} characters; save it as .npz")
+        done = source.tell() / len(content)
+        if '"' in text:  # a quoted cell can hold line ends, and go on past this block
+            reader, rows = parse(itertools.chain(io.StringIO(text), iter(next_line, ""))), []
+            while reader.line_num < len(plain):
+                rows.append(next(reader))
+            yield Block(number, [], _lines(rows, number), done)
+            number += len(rows)
+        else:
+            yield Block(number, plain, _lines(parse(plain), number), done)
+            number += len(plain)
+
+
+def _lines(rows: Iterable[list[str]], first: int) -> Iterator[Line]:
+    for number, cells in enumerate(rows, first):
+        if len(cells) > MOST_CELLS:
+            most = f"Ravine reads at most {MOST_FEATURES:,} features"
+            raise BadInput(f"row {number:,} has {len(cells):,} cells, and {most}")
         if any(map(str.strip, cells)):
             yield Line(number, cells)
+
+
+def _first_lines(blocks: Iterator[Block]) -> list[Line]:
+    lines: list[Line] = []
+    for block in blocks:
+        lines += block.lines
+        if len(lines) >= HEAD or sum(len(line.cells) for line in lines) > HEAD_CELLS:
+            break
+    return lines
+
+
+def _count(block: Block, separator: str) -> int:
+    empty = f"{separator} \t"
+    rows = [text for text in block.plain if text.strip(empty)] if block.plain else list(block.lines)
+    return len(rows)
 
 
 def _separator(text: str) -> str:
@@ -81,7 +147,7 @@ def _separator(text: str) -> str:
 
     if named := re.match(r'"?sep=([,;|\t ])', text):  # Excel's own hint
         return named[1]
-    lines = [line for line in text[:200_000].splitlines() if line.strip()][:40]
+    lines = [line for line in text.splitlines() if line.strip()][:40]
     sample = "\n".join(line if len(line) < 1000 else line[:500].replace('"', "") for line in lines)
     # Spaces also stand inside labels and after commas, so they count only where nothing else does.
     common = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) > len(lines)]

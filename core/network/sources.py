@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ravine.core.errors import BadInput, nearest
+from ravine.core.errors import BadInput, nearest, not_a_file
 from ravine.core.network.arrays import from_arrays, labels_beside, read_idx, read_npz
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.data import Data
@@ -72,9 +72,8 @@ def _label_file(data: Data) -> Path:
 @contextmanager
 def _reading(path: Path, key: str) -> Iterator[None]:
     """Makes every failure inside a BadInput that names the file."""
-    if version(path) is None or not path.is_file():
-        problem = f"there is no file {path}"
-        if key == "source" and not path.suffix:
+    if problem := not_a_file(path):
+        if key == "source" and not path.suffix and version(path) is None:
             guess = nearest(path.name, BUILT_IN)
             problem += f". Did you mean '{guess}'?" if guess else "."
             problem += f" The built-in sets: {', '.join(BUILT_IN)}."

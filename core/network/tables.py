@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 
@@ -17,13 +18,22 @@ from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, nearest, quoted
 from ravine.core.network.cells import MISSING, BadCell, decimal_mark, is_number, read_cell
 from ravine.core.network.data import Data
-from ravine.core.network.samples import LARGEST_VALUE, Samples, check_size, version
-from ravine.core.network.sheet import Line, Sheet, open_sheet
+from ravine.core.network.samples import (
+    LARGEST_VALUE,
+    MOST_CLASSES,
+    MOST_ROWS,
+    MOST_VALUES,
+    Samples,
+    check_classes,
+    check_size,
+    version,
+)
+from ravine.core.network.sheet import Block, Line, Sheet, open_sheet
 from ravine.core.progress import Cache, Report
 
-BLOCK = 20_000  # cells that are turned into numbers at a time
 LONGEST_LABEL = 200
 
+Rows = tuple[Array, list[str], Sequence[int]]  # features, labels, and the rows' numbers
 
 _columns = Cache[tuple[str, ...]](8)
 
@@ -40,6 +50,18 @@ class Columns:
 
     def fault(self, line: int, place: int, problem: object) -> BadInput:
         return BadInput(f"row {line:,}, column {quoted(self.names[place])} {problem}")
+
+    @cached_property
+    def record(self) -> np.dtype[np.void]:
+        """A row for loadtxt: runs of features, and every other cell as text under its place."""
+        features, fields = set(self.features), list[tuple[str, type, tuple[int, ...]]]()
+        for numeric, run in itertools.groupby(range(self.width), features.__contains__):
+            places = list(run)
+            if numeric:
+                fields.append((f"from {places[0]}", float, (len(places),)))
+            else:
+                fields += [(str(place), object, ()) for place in places]
+        return np.dtype(fields)
 
 
 def read_table(data: Data, report: Report) -> Samples:
@@ -58,13 +80,21 @@ def _read(sheet: Sheet, columns: Columns, data: Data, report: Report) -> Samples
     blocks: list[Array] = []
     labels: list[str] = []
     first_seen: dict[str, int] = {}
-    while lines := list(itertools.islice(sheet.rows, max(1, BLOCK // columns.width))):
-        report(min(1.0, lines[0].number / sheet.lines))
-        for line in lines:
-            _fit(line, columns)
-            labels.append(line.cells[columns.label].strip())
-            first_seen.setdefault(labels[-1], line.number)
-        blocks.append(_compact(_numbers(lines, columns, sheet)))
+    check_size((2, len(columns.features)))
+    if sheet.most_rows > min(MOST_ROWS, MOST_VALUES // len(columns.features)):
+        check_size((sheet.count_rows(), len(columns.features)))
+    for block in sheet.blocks:
+        report(block.done)
+        values, cells, numbers = _at_once(block, columns, sheet) or _by_row(block, columns, sheet)
+        if cells:
+            blocks.append(_compact(values))
+        known = len(first_seen)
+        for label, number in zip(map(str.strip, cells), numbers, strict=True):
+            labels.append(label)
+            first_seen.setdefault(label, number)
+        if known <= 5 * MOST_CLASSES < len(first_seen) and data.target != "numbers":
+            words = {label.casefold() for label in first_seen if not is_number(label)}
+            check_classes(len(words), so_far=True)  # a column of names need not be read to its end
         check_size((max(2, len(labels)), len(columns.features)))
     check_size((len(labels), len(columns.features)))
     x, y = np.concatenate(blocks), _labels(labels, first_seen, columns, data, sheet.notes)
@@ -122,6 +152,31 @@ def _place(name: str, names: dict[int, str], key: str) -> int:
     hint = f" Did you mean {quoted(guess)}?" if guess else ""
     listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
     raise BadInput(f"it has no column {quoted(wanted)}.{hint} Its columns: {listed}.", key)
+
+
+def _at_once(block: Block, columns: Columns, sheet: Sheet) -> Rows | None:
+    """A block of full rows of plain numbers, by numpy's parser. None for any other."""
+    text = "\n".join(["", *block.plain])
+    pointed = columns.mark == "." or (columns.mark is None and "." not in text)
+    padded = sheet.separator == " " and ("  " in text or "\n " in text)
+    if not text.strip() or not pointed or padded or columns.blank:
+        return None
+    try:
+        rows = np.loadtxt(block.plain, columns.record, None, sheet.separator, ndmin=1)
+    except ValueError:
+        return None
+    values = np.hstack([rows[name] for name in rows.dtype.names or () if name.startswith("from")])
+    if len(rows) < len(block.plain) or not abs(values).max() <= LARGEST_VALUE:
+        return None
+    return values, rows[str(columns.label)].tolist(), range(block.first, block.first + len(rows))
+
+
+def _by_row(block: Block, columns: Columns, sheet: Sheet) -> Rows:
+    lines = list(block.lines)
+    for line in lines:
+        _fit(line, columns)
+    values = _numbers(lines, columns, sheet)
+    return values, [line.cells[columns.label] for line in lines], [line.number for line in lines]
 
 
 def _fit(line: Line, columns: Columns) -> None:

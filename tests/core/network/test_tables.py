@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ravine.core.errors import BadInput
+from ravine.core.network import sheet, tables
 from ravine.core.network.data import Data
 from ravine.core.network.samples import targets
 from ravine.core.network.sources import read
@@ -149,3 +150,54 @@ def test_a_mangled_table_is_read_or_refused_plainly(table):
             assert "damaged" not in str(error)
             refused += 1
     assert 0 < refused < 150
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(sheet, "BLOCK", 12)
+    monkeypatch.setattr(sheet, "HEAD", 3)
+
+
+@pytest.mark.parametrize("separator", ",\t ")
+def test_numpys_parser_changes_no_result_and_no_message(
+    table, monkeypatch, small_blocks, separator
+):
+    def outcome(text):
+        try:
+            samples = table(text, label="kind", ignore="id")
+        except BadInput as error:
+            return str(error).partition(".csv")[2]
+        return samples.x.tolist(), samples.labels.tolist()
+
+    rng, head = np.random.default_rng(0), "id,a,kind,b\n" + "r,0.5,u,1\n" * 3
+    texts = []
+    for _ in range(150):
+        characters = list("r,1.25,u,-3\ns,7,v,1e2\n" * 3)
+        for place in rng.integers(len(characters), size=rng.integers(3)):
+            characters[place] = rng.choice([*',\n\r"#._ e-%٣\xa0', "", "nan", "1e99", "\n\n"])
+        texts.append((head + "".join(characters)).replace(",", separator))
+    quick = list(map(outcome, texts))
+    monkeypatch.setattr(tables, "_at_once", lambda *arguments: None)
+    assert quick == list(map(outcome, texts))
+
+
+def test_plain_rows_below_the_head_are_not_read_one_by_one(table, monkeypatch, small_blocks):
+    fitted = []
+    monkeypatch.setattr(tables, "_fit", lambda line, columns: fitted.append(line))
+    assert len(table("a,b\n" + "0.5,u\n" * 100).x) == 100
+    assert len(fitted) < 10
+
+
+def test_a_quoted_cell_may_run_past_a_block_and_counts_as_one_row(table, small_blocks):
+    text = "a,b\n" + '1,"one\n\nlong, long\nlabel"\n2,u\n' * 5
+    assert table(text).labels.tolist() == ["one\n\nlong, long\nlabel", "u"] * 5
+    with pytest.raises(BadInput, match="row 13, column 'a' holds 'x'"):
+        table(text + "\nx,u\n")
+
+
+def test_titles_and_empty_rows_do_not_count_against_the_limit(table, monkeypatch):
+    counted = []
+    monkeypatch.setattr(tables, "MOST_ROWS", 3)
+    monkeypatch.setattr(tables, "check_size", counted.append)
+    table("Plants\n\n" + CLEAN.replace("\n", "\n,,\n"))
+    assert max(counted) == (3, 2)
