@@ -1,7 +1,7 @@
 """A section is one table of a scene file, as an immutable, checked value."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -21,7 +21,8 @@ class Section:
         for key, parameter in self._own().items():
             found[key] = parameter
             if isinstance(parameter, Part):
-                found |= getattr(self, key).parameters
+                part = getattr(self, key)
+                found |= {k: part.parameters[name] for k, name in _keys(key, part, found).items()}
         return found
 
     def values(self) -> dict[str, Any]:
@@ -30,7 +31,8 @@ class Section:
         for key, parameter in self._own().items():
             found[key] = getattr(self, key)
             if isinstance(parameter, Part):
-                found |= found[key].settings
+                settings = dict(found[key].settings)
+                found |= {k: settings[name] for k, name in _keys(key, found[key], found).items()}
         return found
 
     def edit(self, /, **changes: Any) -> Self:
@@ -42,9 +44,10 @@ class Section:
             if isinstance(parameter, Part):
                 with under(key):
                     part = parameter.check(fields.get(key, getattr(self, key)))
-                settings = {name: changes.pop(name) for name in part.parameters if name in changes}
+                keys = _keys(key, part, known)
+                settings = {name: changes.pop(k) for k, name in keys.items() if k in changes}
                 fields[key] = Chosen.of(part.build(**settings)) if settings else part
-                known += part.parameters
+                known += keys
         if changes:
             raise unknown("key", next(iter(changes)), known)
         return dataclasses.replace(self, **fields)
@@ -80,6 +83,11 @@ class Section:
     @classmethod
     def _own(cls) -> dict[str, Parameter]:
         return declared(cls)  # type: ignore[arg-type]
+
+
+def _keys(owner: str, part: Chosen[Any], taken: Collection[str]) -> dict[str, str]:
+    """A part's settings by key. Beside a plug-in's own `gain`, there is `initializer_gain`."""
+    return {f"{owner}_{name}" if name in taken else name: name for name in part.parameters}
 
 
 @dataclass(frozen=True, eq=False)

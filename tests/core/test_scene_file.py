@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ravine.core import BadInput
+from ravine.core.plugins import load_plugin, unload_plugins
 from ravine.core.scene import Scene
 from ravine.core.scene_file import (
+    SEARCHED,
     lessons,
     load_scene,
     open_scene,
@@ -121,6 +123,33 @@ def test_a_stamp_that_unpacks_to_gigabytes_is_refused(tmp_path):
     (tmp_path / "bomb.png").write_bytes(bomb)
     with pytest.raises(BadInput, match="1 MB"):
         open_scene(tmp_path / "bomb.png")
+
+
+@pytest.mark.parametrize("place", [0, SEARCHED - 20, 3 * SEARCHED])
+def test_a_stamp_is_found_at_either_end_of_a_long_clip(tmp_path, place):
+    with (tmp_path / "long.mp4").open("wb") as file:
+        file.truncate(3 * SEARCHED)
+        file.seek(place)
+        file.write(stamp(Scene(title="kept")))
+    assert open_scene(tmp_path / "long.mp4").title == "kept"
+
+
+@pytest.mark.parametrize(("initializer", "key"), [("orthogonal", "gain"), ("constant", "value")])
+def test_a_plug_in_and_an_initializer_each_keep_a_setting_of_the_same_name(
+    tmp_path, request, initializer, key
+):
+    request.addfinalizer(unload_plugins)
+    (tmp_path / "mine.py").write_text(
+        f"class Mine:\n def __init__(self, lr=0.1, {key}=2.0): pass\n def update(self, w, g): pass"
+    )
+    load_plugin(tmp_path / "mine.py")
+    table = {"optimizer": "Mine", "initializer": initializer, key: 3, f"initializer_{key}": 5}
+    scene = load_scene({"training": {"runs": [table]}})
+    (run,) = scene.training.runs
+    assert (dict(run.optimizer.settings)[key], dict(run.initializer.settings)[key]) == (3, 5)
+    assert run.parameters()[key] is run.optimizer.parameters[key]
+    assert parse_scene(scene_bytes(scene)) == scene
+    assert run.edit(optimizer="Adam").values()[key] == 5
 
 
 @given(st.data())
