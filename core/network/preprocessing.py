@@ -101,7 +101,13 @@ def spectrum(x: Array, report: Report = silent) -> Spectrum:
             "preprocess",
         )
     mean = x.mean(axis=0, dtype=float)
-    if features <= LARGEST_EIGENPROBLEM:
+    if 2 * rows < features <= LARGEST_EIGENPROBLEM:
+        # Only the space that the rows span has variance, so only it needs an eigenproblem.
+        basis, spans = np.linalg.qr((x - mean).T, "complete")
+        variances, mixtures = np.linalg.eigh(spans[:rows] @ spans[:rows].T / rows)
+        variances = np.append(np.zeros(features - rows), variances)
+        axes = np.hstack([basis[:, rows:], basis[:, :rows] @ mixtures])
+    elif features <= LARGEST_EIGENPROBLEM:
         covariance = np.zeros((features, features))
         for _, block in _blocks(x, mean, report):
             covariance += block.T @ block

@@ -100,6 +100,17 @@ def test_data_with_more_features_than_rows_has_the_same_components(monkeypatch, 
     np.testing.assert_allclose(fit(wide, "whiten", 5)(wide), expected, atol=1e-5)
 
 
+def test_few_rows_need_only_a_small_eigenproblem_and_still_give_a_whole_rotation(monkeypatch, x):
+    sizes, eigh = [], np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda matrix: sizes.append(len(matrix)) or eigh(matrix))
+    found = preprocessing.spectrum(x.T)
+    assert sizes == [6]
+    np.testing.assert_allclose(found.axes.T @ found.axes, np.eye(200), atol=1e-12)
+    covariance = found.axes * found.variances @ found.axes.T
+    np.testing.assert_allclose(covariance, np.cov(x, bias=True), atol=1e-10)
+    assert (np.diff(found.variances) <= 0).all()
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_statistics_come_from_the_training_rows_alone(tmp_path, x, method):
     test_rows = split(saved(tmp_path / "rows.npz", np.arange(200.0))).test_x.ravel().astype(int)
