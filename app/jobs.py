@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
@@ -38,9 +38,11 @@ class Job(QObject):
     busy_changed = pyqtSignal(bool)
     _news = pyqtSignal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, thread: ThreadPoolExecutor | None = None) -> None:
+        """Jobs that are given the same `thread` take turns on it."""
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(1, "ravine")
+        self._thread = thread or ThreadPoolExecutor(1, "ravine")
+        self._last: list[Future[None]] = []
         self._requests: list[_Request] = []
         self._quick = True
         self._closed = False
@@ -58,7 +60,7 @@ class Job(QObject):
             older.overtaken, older.cancelled = True, older.cancelled or not follows
         request = _Request(work)
         self._requests = [*(r for r in self._requests if not r.cancelled), request]
-        self._pool.submit(self._run, request)
+        self._last = [self._thread.submit(self._run, request)]
         if (self._quick or not follows) and request.shown.wait(GLANCE):
             self._deliver(request)
         else:
@@ -75,10 +77,10 @@ class Job(QObject):
             self.busy_changed.emit(False)
 
     def close(self) -> None:
-        """Cancel, and wait for the thread. A window does this for all the jobs within it."""
+        """Cancel, and wait for the work to end. A window does this for all the jobs within it."""
         self._closed = True
         self.cancel()
-        self._pool.shutdown()
+        wait(self._last)
 
     def _run(self, request: _Request) -> None:
         if request.overtaken or request.cancelled:

@@ -7,6 +7,10 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
+from ravine.app.jobs import Job
+from ravine.core.errors import BadInput
+from ravine.core.network.data import Data
+from ravine.core.progress import Report
 from ravine.core.scene import Scene
 
 Place = Sequence[str | int]  # the way to a section, such as ("landscape", "runs", 0)
@@ -19,11 +23,19 @@ class _Document:
     file: Path | None = None
 
 
+@dataclass(frozen=True)
+class SlowEdit:
+    """An edit that may take a while, as when learning rates are found by trial."""
+
+    change: Callable[[Scene], Scene]
+    refused: Callable[[BadInput], None]
+    gesture: Hashable = None
+
+
 class Store(QObject):
     changed = pyqtSignal()
     changed_late = pyqtSignal()  # for pages, which may count on their controls being up to date
     opened = pyqtSignal()  # the change replaced the whole scene
-    settled = pyqtSignal()  # a gesture has ended
 
     def __init__(self, scene: Scene, file: Path | None = None) -> None:
         super().__init__()
@@ -32,6 +44,12 @@ class Store(QObject):
         self._past: list[_Document] = []
         self._future: list[_Document] = []
         self.gesture: Hashable = None
+        self.own_data: dict[str, Data] = {}  # the files that have been used as data, by path
+        self._waiting: list[SlowEdit] = []
+        self.job = Job(self)
+        self.job.finished.connect(self._worked_out)
+        self.job.failed.connect(self._refuse)
+        self._go(self._now)
 
     @property
     def scene(self) -> Scene:
@@ -47,7 +65,7 @@ class Store(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past)
+        return bool(self._past or self._waiting)
 
     @property
     def can_redo(self) -> bool:
@@ -65,10 +83,16 @@ class Store(QObject):
             self.gesture = gesture
             self._go(replace(self._now, scene=scene))
 
+    def work_out(self, edit: SlowEdit) -> None:
+        """Make an edit on a thread. It replaces a waiting one of its gesture, or follows others."""
+        if self._waiting and edit.gesture is not None and self._waiting[-1].gesture == edit.gesture:
+            self._waiting.pop()
+        self._waiting.append(edit)
+        if len(self._waiting) == 1:
+            self._start_waiting()
+
     def settle(self) -> None:
-        if self.gesture is not None:
-            self.gesture = None
-            self.settled.emit()
+        self.gesture = None
 
     def show_view(self, view: str) -> None:
         """Looking elsewhere is no edit, so undo passes over it."""
@@ -78,6 +102,7 @@ class Store(QObject):
 
     def open(self, scene: Scene, file: Path | None = None) -> None:
         """Replace everything. Even this can be undone."""
+        self._drop_waiting()
         self._remember()
         self._saved[file] = scene
         self._go(_Document(scene, file))
@@ -105,18 +130,51 @@ class Store(QObject):
         self._saved = {file: change(scene) for file, scene in self._saved.items()}
         self._go(replace(self._now, scene=change(self.scene)))
 
+    def _start_waiting(self) -> None:
+        edit, before = self._waiting[0], self.scene
+
+        def work(report: Report) -> tuple[Scene, Scene | BadInput]:
+            try:
+                return before, edit.change(before)
+            except BadInput as error:
+                return before, error
+
+        self.job.start(work)
+
+    def _worked_out(self, outcome: tuple[Scene, Scene | BadInput]) -> None:
+        before, after = outcome
+        if before is self.scene:  # or else it is worked out again, from the scene as it is now
+            edit = self._waiting.pop(0)
+            if isinstance(after, BadInput):
+                edit.refused(after)
+            else:
+                self.set(after, edit.gesture)
+        if self._waiting:
+            self._start_waiting()
+
+    def _refuse(self, problem: str) -> None:
+        self._worked_out((self.scene, BadInput(problem)))
+
+    def _drop_waiting(self) -> None:
+        self._waiting.clear()
+        self.job.cancel()
+
     def _remember(self) -> None:
         self._past = [*self._past[1 - MOST_UNDOS :], self._now]
         self._future.clear()
         self.gesture = None
 
     def _travel(self, source: list[_Document], target: list[_Document]) -> None:
-        if source:
+        if self._waiting:
+            self._drop_waiting()
+        elif source:
             target.append(self._now)
             self.gesture = None
             self._go(source.pop())
 
     def _go(self, document: _Document) -> None:
-        self._now = document
+        self._now, data = document, document.scene.data
+        if data.kind != "built-in":
+            self.own_data[data.source] = data
         self.changed.emit()
         self.changed_late.emit()

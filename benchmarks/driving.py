@@ -46,7 +46,7 @@ def settle(window, jobs=None):
         QApplication.processEvents()
         busy = any(job.busy for job in jobs)
         if busy:
-            time.sleep(0.001)
+            time.sleep(0.0002)
         quiet = 0 if busy else quiet + 1
         longest = max(longest, time.perf_counter() - began)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -7,12 +7,13 @@ from driving import mouse, open_window, settle
 from matplotlib_race import dragging
 from timing import medians, show
 
+from ravine.app.jobs import Job
 from ravine.core.landscape import CLASSIC, Landscape
 from ravine.core.scene import Scene
 
 EIGHT = (*CLASSIC, "Nesterov", "RMSProp", "AdamW", "Lion")
 window = open_window()
-page, turns = window.page, itertools.count()
+page, turns, jobs = window.page, itertools.count(), window.findChildren(Job)
 
 
 def load(view="paths", optimizers=CLASSIC, **landscape):
@@ -31,7 +32,7 @@ def drag(what, grip=None, peer=None):
     def move():
         turn = next(turns) / 7
         mouse(page.canvas, "move", x + 25 * math.cos(turn), y + 25 * math.sin(turn))
-        settle(window, [page.job])
+        settle(window, jobs)
 
     for kind in ("hover", "press"):
         mouse(page.canvas, kind, x, y)
@@ -56,6 +57,6 @@ drag("orbit, the same", (800, 100))
 for noise in (0, 1):
     load(steps=100_000, noise=noise)
     page.playback.to_start()
-    frame = medians(lambda: (page.playback.advance(1 / 60), settle(window, [page.job])), rounds=450)
+    frame = medians(lambda: (page.playback.advance(1 / 60), settle(window, jobs)), rounds=450)
     show(f"a frame of playing 100,000 steps, noise {noise}", *frame)
 window.shut_down()

@@ -5,25 +5,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Self
 
+from ravine.core.camera import CAMERA, Azimuth, Elevation, Zoom
 from ravine.core.catalog import Chosen, Part
 from ravine.core.course import Course, Noise, Steps
 from ravine.core.descent import COORDINATE, Start
 from ravine.core.errors import BadInput, under
+from ravine.core.notation import round_to_digits
 from ravine.core.parameters import Flag, Number, Numbers, Seed, Text
 from ravine.core.rates import suggest_rate
-from ravine.core.runs import MOST_RUNS, Run, with_colours
-from ravine.core.section import Section, Tables
+from ravine.core.runs import MOST_RUNS, Contest, Run
+from ravine.core.section import Tables
 from ravine.core.surface_base import Bounds, Point, Surface
 from ravine.core.surfaces import SURFACES, Ravine
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
-CAMERA = ("azimuth", "elevation", "zoom")
 NARROWEST = 1e-9  # of the view's distance from the origin; past it, floats blur the picture
 SURFACE = Part("The loss, as a function of two weights x and y.", SURFACES)
 
 
 @dataclass(frozen=True)
-class Landscape(Section):
+class Landscape(Contest):
     surface: Annotated[Chosen[Surface], SURFACE] = field(default=Chosen.of(Ravine()))
     start: Start = Ravine.start
     steps: Steps = 30
@@ -42,9 +43,9 @@ class Landscape(Section):
         bool, Flag("Draws arrows that point downhill, against the gradient.", folded=True)
     ] = False
     inspect: Annotated[bool, Flag("Explains each step of the chosen run, with arrows.")] = False
-    azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -35.0
-    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 52.0
-    zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
+    azimuth: Azimuth = -35.0
+    elevation: Elevation = 52.0
+    zoom: Zoom = 1.0
     chosen: Annotated[
         int, Number("The run that the inspector and the maps show.", 1, MOST_RUNS, whole=True)
     ] = 1
@@ -61,8 +62,6 @@ class Landscape(Section):
             if not high - low > NARROWEST * max(abs(low), abs(high), 1e-6):
                 problem = "must be [x from, x to, y from, y to], each 'to' clearly above its 'from'"
                 raise BadInput(problem, "bounds")
-        object.__setattr__(self, "runs", with_colours(self.runs))
-        object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
 
     @classmethod
     def read(cls, table: Mapping[str, Any]) -> Self:
@@ -108,7 +107,7 @@ class Landscape(Section):
             if lr := run.values().get("lr"):
                 kin = (other for other in self.runs if other.optimizer.kind is run.optimizer.kind)
                 ratio = lr / max(other.values()["lr"] for other in kin)
-                runs[index] = run.edit(lr=float(f"{ratio * moved.suggested_lr(run):.3g}"))
+                runs[index] = run.edit(lr=round_to_digits(ratio * moved.suggested_lr(run), 3))
         return moved.edit(runs=runs)
 
     @property
@@ -122,13 +121,6 @@ class Landscape(Section):
         x, y = (left + right) / 2 + dx, (bottom + top) / 2 + dy
         wide, tall = growth * (right - left) / 2, growth * (top - bottom) / 2
         return {"bounds": (x - wide, x + wide, y - tall, y + tall)}
-
-    def orbited(self, turn: float, tilt: float, growth: float) -> dict[str, Any]:
-        """The edit for a drag or a scroll in the 3D view; a scroll does not turn it."""
-        if abs(growth - 1) > 1e-6:
-            return {"zoom": min(max(self.zoom / growth, 0.4), 6)}
-        azimuth = (self.azimuth + turn + 180) % 360 - 180
-        return {"azimuth": azimuth, "elevation": min(max(self.elevation + tilt, 5), 90)}
 
     def rounded(self, point: Point) -> Point:
         """A point from the pointer, with no more digits than a pixel can mean."""

@@ -7,7 +7,6 @@ from ravine.core.errors import BadInput
 from ravine.core.parameters import Flag, Number, Numbers, Text
 from ravine.core.section import Section
 
-MOMENTUM_KEYS = ("momentum", "beta1", "beta", "mu")  # what optimizers call their momentum
 AUTO, NONE = "auto", "none"
 
 Range = Annotated[

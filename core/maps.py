@@ -20,14 +20,12 @@ from ravine.core.parameters import Number, fold
 from ravine.core.progress import Cache, Report, silent
 from ravine.core.race import Race, Racer, race
 from ravine.core.rule import Optimizer
-from ravine.core.runs import Run
+from ravine.core.runs import Run, momentum_key, numeric_settings
 from ravine.core.scene import Scene
 from ravine.core.stability import (
     StabilityMap,
     critical_lr,
     map_stability,
-    momentum_key,
-    numeric_settings,
 )
 
 FIRST_CELL_STEPS = 100_000  # few enough for the first map to show within a frame
@@ -140,12 +138,6 @@ def stability(scene: Scene, report: Report = silent) -> Stability:
     fixed = tuple(pair for pair in run.optimizer.settings if all(pair[0] != a.key for a in axes))
     key = course, run.optimizer.kind, fixed, landscape.start, axes
     return replace(frame, map=_sharpen(key, scene, run.optimizer, compute, show))
-
-
-def chosen_index(landscape: Landscape) -> int | None:
-    """The run that the maps show: the chosen one or, if that is hidden, the first that is not."""
-    order = [landscape.chosen - 1, *range(len(landscape.runs))] if landscape.runs else []
-    return next((index for index in order if landscape.runs[index].visible), None)
 
 
 def stability_axes(landscape: Landscape, maps: Maps, run: Run) -> tuple[Axis, ...]:

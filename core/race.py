@@ -33,24 +33,20 @@ class Race:
     caption: str = ""
     trace: Trace | None = None  # of the chosen run, while it is inspected
     axis_names: tuple[str, str] = ("x", "y")
-    stride: int = 1  # steps from one point of a path to the next
-    last_step: int | None = None  # if the last stride is a short one
     start_moves: bool = True
 
     @property
     def chosen(self) -> Racer | None:
-        """The chosen run or, if that is hidden, the first that is not."""
-        runs = self.landscape.runs[self.landscape.chosen - 1 :][:1]
-        matches = [racer for racer in self.racers if racer.run in runs]
-        return next(iter(matches or self.racers), None)
+        index, runs = self.landscape.chosen_index, self.landscape.runs
+        matches = (racer for racer in self.racers if index is not None and racer.run == runs[index])
+        return next(matches, None)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         yield "run", "step", "x", "y", "loss"
         for racer in self.racers:
             points, losses = racer.path.points.tolist(), racer.path.losses.tolist()
-            for index, ((x, y), loss) in enumerate(zip(points, losses, strict=True)):
-                step = index * self.stride
-                yield racer.label, min(step, self.last_step or step), x, y, loss
+            for step, ((x, y), loss) in enumerate(zip(points, losses, strict=True)):
+                yield racer.label, step, x, y, loss
 
 
 def race(landscape: Landscape, report: Report = silent) -> Race:

@@ -1,7 +1,7 @@
 """What the runs of a landscape and of a training have in common: an optimizer and a look."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -17,6 +17,7 @@ from ravine.core.schedules import Clip, Schedule, Warmup
 from ravine.core.section import Section
 
 MOST_RUNS = 32
+MOMENTUM_KEYS = ("momentum", "beta1", "beta", "mu")  # what optimizers call their momentum
 OPTIMIZERS.advice = "If it is your own, load its file: File → Load optimizers, or --plugin FILE."
 
 Colour = Annotated[
@@ -48,14 +49,14 @@ class Run(Section):
                     run = run.edit(**{key: value})
         return run
 
-    def describe(self) -> str:
+    def describe(self, without: Collection[str] = ()) -> str:
         """For a legend: the optimizer's settings that are in sight, and any other that was set."""
         usual = _usual(type(self), self.optimizer.kind)  # type: ignore[arg-type]
         in_sight = [key for key, value in self.optimizer.parameters.items() if not value.folded]
         return ", ".join(
             _describe(key, value)
             for key, value in self.values().items()
-            if key not in ("optimizer", "label", "visible", "colour")
+            if key not in ("optimizer", "label", "visible", "colour", *without)
             and (key in in_sight or value != usual.get(key))
         )
 
@@ -79,6 +80,14 @@ def _describe(key: str, value: Any) -> str:
     return f"{name} {'off' if value is None else format_number(value)}"
 
 
+def numeric_settings(optimizer: Chosen[Optimizer]) -> dict[str, Number]:
+    return {key: p for key, p in optimizer.parameters.items() if isinstance(p, Number)}
+
+
+def momentum_key(optimizer: Chosen[Optimizer]) -> str | None:
+    return next((key for key in MOMENTUM_KEYS if key in numeric_settings(optimizer)), None)
+
+
 def labels(runs: Sequence[Run]) -> list[str]:
     """Each run's label: its own or its optimizer's name, numbered where that is taken."""
     own = {run.label.strip() for run in runs}
@@ -89,6 +98,39 @@ def labels(runs: Sequence[Run]) -> list[str]:
         free = (name for name in numbered if name not in found)
         found.append(next(name for name in free if name == run.label.strip() or name not in own))
     return found
+
+
+def renumbered(number: int | None, old: Sequence[Run], new: Sequence[Run]) -> int | None:
+    """Where a run, counted from 1, is after the list has changed; None if it has gone."""
+    if number is None or number > len(old):
+        return number
+    found = [place for place, run in enumerate(new, 1) if run is old[number - 1]]
+    return found[0] if found else number if len(new) >= len(old) else None
+
+
+class Contest(Section):
+    """A section with `runs`, each of its own colour. `chosen` stays with its run when they move."""
+
+    runs: tuple[Run, ...]
+    chosen: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "runs", with_colours(self.runs))
+        object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
+
+    def edit(self, /, **changes: Any) -> Self:
+        edited = super().edit(**changes)
+        if "runs" not in changes or "chosen" in changes:
+            return edited
+        chosen = renumbered(self.chosen, self.runs, edited.runs) or edited.chosen
+        return edited if chosen == edited.chosen else edited.edit(chosen=chosen)
+
+    @property
+    def chosen_index(self) -> int | None:
+        """Of the chosen run or, if that is hidden, of the first that is not."""
+        order = [self.chosen - 1, *range(len(self.runs))] if self.runs else []
+        return next((index for index in order if self.runs[index].visible), None)
 
 
 def with_colours(runs: tuple[R, ...]) -> tuple[R, ...]:

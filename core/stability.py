@@ -14,11 +14,10 @@ from ravine.core.course import Course
 from ravine.core.descent import START
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, under, unknown
-from ravine.core.map_settings import MOMENTUM_KEYS
 from ravine.core.model_surface import SAMPLES, ModelSurface
-from ravine.core.parameters import Number
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer
+from ravine.core.runs import numeric_settings
 from ravine.core.surface_base import Point, Surface
 
 
@@ -70,14 +69,6 @@ def _checked(optimizer: Chosen[Optimizer], key: str, values: Array) -> Array:
         if not values.size:
             raise BadInput("must list at least one value")
         return np.array([parameters[key].check(value) for value in values.tolist()])
-
-
-def numeric_settings(optimizer: Chosen[Optimizer]) -> dict[str, Number]:
-    return {key: p for key, p in optimizer.parameters.items() if isinstance(p, Number)}
-
-
-def momentum_key(optimizer: Chosen[Optimizer]) -> str | None:
-    return next((key for key in MOMENTUM_KEYS if key in numeric_settings(optimizer)), None)
 
 
 def critical_lr(course: Course, optimizer: Optimizer, **settings: Array) -> Array | None:

@@ -17,9 +17,8 @@ from ravine.core.errors import BadInput
 from ravine.core.landscape import Landscape
 from ravine.core.notation import format_number, round_to_digits
 from ravine.core.progress import Report, share, silent
-from ravine.core.runs import Run, labels
+from ravine.core.runs import Run, labels, momentum_key, numeric_settings
 from ravine.core.scene import Scene
-from ravine.core.stability import momentum_key, numeric_settings
 
 LOWEST_LR, HIGHEST_LR = 1e-8, 1e4
 HIGHEST_MOMENTUM = 0.99

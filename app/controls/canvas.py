@@ -3,10 +3,12 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
 
-from ravine.app.figures.figure import Figure, MakeFigure, Raster, Region, fit
+from ravine.app.controls.easel import Easel, Shot
+from ravine.app.controls.widgets import delay
+from ravine.app.figures.figure import Figure, MakeFigure, Region, fit
 from ravine.app.figures.sketch import Look
 from ravine.app.figures.theme import faded
 from ravine.app.playback import Playback
@@ -40,7 +42,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._playback = playback
         self._veiled = False
         self._note = ""
-        self._raster = Raster(patience=0.025)
+        self._easel = Easel(self)
+        self._easel.painted.connect(self.viewport().update)
         self._areas: list[_Area] = []
         if playback:
             playback.moved.connect(self.viewport().update)
@@ -52,6 +55,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def empty(self, note: str = "") -> None:
         """Show no figure, only a sentence."""
         self._source, self.figure, self._note = None, None, note
+        self._easel.clear()
         self._place_areas([])
 
     def veil(self, veiled: bool) -> None:
@@ -76,20 +80,20 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         ratio = self.devicePixelRatioF()
         size = (whole.size() * ratio + QSizeF(0.49, 0.49)).toSize()
         position = self._playback.position if self._playback else self.figure.length
-        painter.save()
-        painter.scale(1 / ratio, 1 / ratio)
-        try:
-            self._raster.paint(painter, self.figure, position, size, ratio * self.magnification)
-        finally:
-            painter.restore()
-        if self._raster.behind:
-            self.viewport().update()
+        frame = self._easel.frame(Shot(self.figure, position, size, ratio * self.magnification))
+        if frame.size() != size:
+            painter.fillRect(whole, QColor(theme.paper))
+        painter.drawImage(QRectF(QPointF(), QSizeF(frame.size()) / ratio), frame)
         if self._veiled:
             painter.fillRect(whole, faded(theme.paper, 0.55))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         self._lay_out()
+
+    def hideEvent(self, event: QEvent) -> None:
+        super().hideEvent(event)
+        self._easel.rest()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -123,9 +127,7 @@ class _Area(pg.ViewBox):  # type: ignore[misc]
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
         self.setRange(xRange=(0, 1), yRange=(0, 1))
         self.sigRangeChangedManually.connect(self._report_pan)
-        self._wheel_rests = QTimer(canvas)
-        self._wheel_rests.setSingleShot(True)
-        self._wheel_rests.timeout.connect(self._end_zoom)
+        self._wheel_rests = delay(canvas, self._end_zoom)
         self.handle = _Handle(self)
         canvas.addItem(self)
         canvas.addItem(self.handle)

@@ -150,10 +150,7 @@ class NumberControl(Control):
         self._fresh = False
         if self.value and (at_an_end or not low <= self.value <= high):
             self._notches = Notches(self.parameter, holding=self.value)
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(len(self._notches.values) - 1)
-        self.slider.setValue(self._notches.index(self.value))
-        self.slider.blockSignals(False)
+        self.slider.display(self._notches.index(self.value), len(self._notches.values) - 1)
         self.mark_limit(*self._limit)
 
     def mark_limit(self, limit: float | None, why: str) -> None:

@@ -25,8 +25,8 @@ def in_sight(without: Collection[str] = ()) -> Pick:
     return lambda key, parameter: not parameter.folded and key not in without
 
 
-def folded(without: Collection[str] = (), also: Collection[str] = ()) -> Pick:
-    return lambda key, parameter: (parameter.folded or key in also) and key not in without
+def folded(also: Collection[str] = ()) -> Pick:
+    return lambda key, parameter: parameter.folded or key in also
 
 
 class Fields(QWidget):

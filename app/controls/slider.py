@@ -3,7 +3,7 @@
 import math
 from bisect import bisect
 
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QPointF, QSignalBlocker, Qt
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PyQt6.QtWidgets import QSlider
 
@@ -21,6 +21,11 @@ class Slider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a drag, the arrow keys still step
         self._grip = 0.0
         self._mark: float | None = None
+
+    def display(self, value: int, maximum: int) -> None:
+        with QSignalBlocker(self):
+            self.setMaximum(maximum)
+            self.setValue(value)
 
     def mark(self, share: float | None) -> None:
         """Draw a warning tick this far along."""

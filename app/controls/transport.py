@@ -61,10 +61,7 @@ class Transport(QWidget):
 
     def _show_position(self) -> None:
         playback = self._playback
-        self.scrubber.blockSignals(True)
-        self.scrubber.setMaximum(playback.length)
-        self.scrubber.setValue(int(playback.position))
-        self.scrubber.blockSignals(False)
+        self.scrubber.display(int(playback.position), playback.length)
         self.counter.setText(self._count(playback.position) if playback.length else "")
 
     def _set_speed(self, index: int) -> None:

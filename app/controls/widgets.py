@@ -1,10 +1,12 @@
 """Small widgets that know nothing of the scene. Text in them is always plain text."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
-from PyQt6.QtCore import QEvent, QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PyQt6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
@@ -13,13 +15,16 @@ from PyQt6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -27,6 +32,7 @@ from PyQt6.QtWidgets import (
 
 from ravine.app.figures.theme import SMALL, font, text_width
 from ravine.app.style import current_theme, icon
+from ravine.core.errors import BadInput
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Margins = int | tuple[int, int, int, int]
@@ -74,6 +80,47 @@ def button(
     widget.setAutoDefault(False)
     _equip(widget, text.strip("+… "), help, action, role)
     return widget
+
+
+def one_of(
+    captions: Mapping[str, tuple[str, str]], choose: Callable[[str], Any]
+) -> dict[str, QPushButton]:
+    """For each key a button with that text and help. Of those with one parent, one is down."""
+    buttons = {
+        key: button(*texts, partial(choose, key), "quiet") for key, texts in captions.items()
+    }
+    for widget in buttons.values():
+        widget.setCheckable(True)
+        widget.setAutoExclusive(True)
+    return buttons
+
+
+def progress_bar() -> QProgressBar:
+    widget = QProgressBar()
+    widget.setAccessibleName("Progress")
+    widget.setTextVisible(False)
+    return widget
+
+
+def delay(parent: QObject, action: Callable[[], Any]) -> QTimer:
+    """A timer that does this once, after each `start`."""
+    timer = QTimer(parent)
+    timer.setSingleShot(True)
+    timer.timeout.connect(action)
+    return timer
+
+
+def plain_table(view: QTableView) -> tuple[QHeaderView, QHeaderView]:
+    """No grid and no row numbers; a click picks a row. Returns the rows' and columns' headers."""
+    view.setSelectionBehavior(view.SelectionBehavior.SelectRows)
+    view.setSelectionMode(view.SelectionMode.SingleSelection)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    rows, columns = view.verticalHeader(), view.horizontalHeader()
+    assert rows is not None and columns is not None
+    rows.hide()
+    columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    return rows, columns
 
 
 def icon_button(
@@ -181,6 +228,14 @@ class Message(QLabel):
             self.setText(text)
             self.setVisible(bool(text))
 
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Show bad input that is met inside."""
+        try:
+            yield
+        except BadInput as error:
+            self.say(str(error))
+
 
 class Readout(QWidget):
     """Small text that changes often. Unlike a label, it never makes the window lay itself out."""
@@ -238,6 +293,10 @@ class Combo(QComboBox):
             self.addItem(text)
             self.setItemData(index, tooltip(help), Qt.ItemDataRole.ToolTipRole)
 
+    def show_names(self, names: Iterable[str], index: int) -> None:
+        self.offer((name, "") for name in names)
+        self.setCurrentIndex(index)
+
     def showPopup(self) -> None:
         leave_field()
         super().showPopup()
@@ -247,29 +306,31 @@ class Combo(QComboBox):
             e.ignore()  # the wheel scrolls the panel
 
 
-class Fold(QWidget):
-    """Controls that stay out of sight, and unbuilt, until they are asked for."""
+class Drawer(QWidget):
+    """Controls that stay out of sight, and unbuilt, until a button is down."""
 
-    toggled = pyqtSignal(bool)
-
-    def __init__(self, title: str, build: Callable[[], QLayout], help: str = "") -> None:
+    def __init__(self, handle: QAbstractButton, build: Callable[[], QWidget | QLayout]) -> None:
         super().__init__()
-        self._build = build
-        self._body: QWidget | None = None
-        self.button = button(title, help or f"Show or hide: {title.lower()}", role="fold")
-        self.button.setCheckable(True)
-        self.button.setIcon(icon("right"))
-        self.button.toggled.connect(self._show_body)
-        self._column = column(self.button, spacing=4)
-        self.setLayout(self._column)
+        self._handle, self._build = handle, build
+        handle.setCheckable(True)
+        handle.setIcon(icon("right"))
+        handle.toggled.connect(self._slide)
+        self.hide()
 
-    def _show_body(self, shown: bool) -> None:
-        if self._body is None:
-            self._body = frame("", self._build())
-            self._column.addWidget(self._body)
-        self._body.setVisible(shown)
-        self.button.setIcon(icon("down" if shown else "right"))
-        self.toggled.emit(shown)
+    def _slide(self, shown: bool) -> None:
+        if self.layout() is None:
+            self.setLayout(column(self._build()))
+        self.setVisible(shown)
+        self._handle.setIcon(icon("down" if shown else "right"))
+
+
+class Fold(QWidget):
+    """A drawer under its title."""
+
+    def __init__(self, title: str, build: Callable[[], QWidget | QLayout]) -> None:
+        super().__init__()
+        self.button = button(title, f"Show or hide: {title.lower()}", role="fold")
+        self.setLayout(column(self.button, Drawer(self.button, build), spacing=4))
 
 
 class Scroller(QScrollArea):

@@ -5,14 +5,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QSize, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QPixmap
-from PyQt6.QtWidgets import QDialog, QLabel, QProgressBar, QWidget
+from PyQt6.QtWidgets import QDialog, QLabel, QWidget
 
 from ravine.app.controls.file_dialogs import ask_where_to_save
 from ravine.app.controls.form import Fields, Form, keys
 from ravine.app.controls.slider import Slider
-from ravine.app.controls.widgets import Message, button, column, describe, frame, label, row
+from ravine.app.controls.widgets import (
+    Message,
+    button,
+    column,
+    delay,
+    describe,
+    frame,
+    label,
+    one_of,
+    progress_bar,
+    row,
+)
 from ravine.app.export.film import Film
 from ravine.app.export.options import PRESETS, STILLS, Options
 from ravine.app.export.sweep_fields import SweepFields
@@ -21,8 +32,7 @@ from ravine.app.jobs import Job
 from ravine.app.store import Store
 from ravine.app.style import current_theme
 from ravine.app.views import find_view
-from ravine.core.errors import BadInput
-from ravine.core.progress import Report
+from ravine.core.progress import Report, share
 from ravine.core.scene import Scene
 
 PREVIEW = QSize(560, 350)
@@ -51,16 +61,10 @@ class ExportDialog(QDialog):
         self.kind = "GIF"
         self.options = Options(size=PRESETS["slide"].size, theme=current_theme().name)
         self.job, self._preview_job = Job(self), Job(self)
-        self._preview_due = QTimer(self)
-        self._preview_due.setSingleShot(True)
+        self._preview_due = delay(self, self._start_preview)
 
-        self.kind_buttons = {
-            kind: button(kind, help, partial(self.choose, kind), "quiet")
-            for kind, (_, help) in KINDS.items()
-        }
-        for kind_button in self.kind_buttons.values():
-            kind_button.setCheckable(True)
-            kind_button.setAutoExclusive(True)
+        captions = {kind: (kind, help) for kind, (_, help) in KINDS.items()}
+        self.kind_buttons = one_of(captions, self.choose)
         self.about = label(role="muted")
         self.fields = Fields(lambda key, _: key not in ("frames", "sweep"), self._edit)
         self.fields.display(self.options)
@@ -75,9 +79,7 @@ class ExportDialog(QDialog):
         self.moment.setRange(0, 100)
         self.moment.setValue(100)
         self.problem = Message()
-        self.progress = QProgressBar()
-        self.progress.setAccessibleName("Progress")
-        self.progress.setTextVisible(False)
+        self.progress = progress_bar()
         self.cancel_button = button("Close", "Stop the export, or close this dialog.", self.reject)
         self.export_button = button(
             "Export…", "Choose a file, and write it.", self._ask_file, "primary"
@@ -98,7 +100,6 @@ class ExportDialog(QDialog):
                 margins=16,
             )
         )
-        self._preview_due.timeout.connect(self._start_preview)
         self._preview_job.finished.connect(self._show_preview)
         self._preview_job.partial.connect(self._show_preview)
         self._preview_job.failed.connect(self.problem.say)
@@ -189,13 +190,11 @@ class ExportDialog(QDialog):
         options, ratio = self._options(scene), self.devicePixelRatioF()
         size = QSize(*options.pixels).scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio)
         moves = self._applies(scene)["fps"]
-        share = self.moment.value() / 100 if moves else 1.0
+        moment = self.moment.value() / 100 if moves else 1.0
 
         def draw(report: Report) -> QImage:
-            film = Film(
-                scene, options, result, lambda done, partial=None: report(done), moves=moves
-            )
-            image = film.image(share, (size.width(), size.height()))
+            film = Film(scene, options, result, share(report, 0, 1), moves=moves)
+            image = film.image(moment, (size.width(), size.height()))
             image.setDevicePixelRatio(ratio)
             return image
 
@@ -206,14 +205,10 @@ class ExportDialog(QDialog):
 
     def _ask_file(self) -> None:
         scene, suffix = self._source()[0], KINDS[self.kind][0]
-        try:
+        with self.problem.catching():
             self._options(scene).check_for(Path(f"figure{suffix}"))
-        except BadInput as error:
-            self.problem.say(str(error))
-            return
-        file = ask_where_to_save(self, f"{scene.view}{suffix}", f"{self.kind} (*{suffix})")
-        if file is not None:
-            self.export_to(file)
+            if file := ask_where_to_save(self, f"{scene.view}{suffix}", f"{self.kind} (*{suffix})"):
+                self.export_to(file)
 
     def _show_progress(self, done: float) -> None:
         self.progress.setValue(round(100 * done))

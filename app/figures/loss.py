@@ -32,11 +32,11 @@ class LossFigure(RaceFigure):
         race = self.result
         self.note = ""
         scale = self._scale([racer.path.losses for racer in race.racers if len(racer.path.losses)])
-        steps = Scale(0, max(self.length, 1) * self.stride, whole=True)
+        steps = Scale(0, max(self.length, 1), whole=True)
         self.axes = axes = Axes(self.plot(), steps, scale)
         for racer in race.racers:
             losses = np.maximum(racer.path.losses, scale.low) if scale.log else racer.path.losses
-            points = axes.place(np.arange(len(losses)) * self.stride, losses)
+            points = axes.place(np.arange(len(losses)), losses)
             self.tracks.append(Curve(racer, points, axes.rect.adjusted(-7, -2, 7, 7)))
         self.outlines = [envelope(track.points) for track in self.tracks]
 
@@ -80,7 +80,7 @@ class LossFigure(RaceFigure):
 
     def paint(self, sketch: Sketch, position: float) -> None:
         theme, rect = sketch.theme, self.axes.rect
-        now = float(self.axes.to_x(position * self.stride))
+        now = float(self.axes.to_x(position))
         if position < self.length:
             sketch.rule(now, rect.top(), now, rect.bottom(), theme.muted)
         for track, outline in zip(self.tracks, self.outlines, strict=True):
@@ -101,7 +101,7 @@ class LossFigure(RaceFigure):
         self.paint_margins(sketch, position)
 
     def regions(self) -> list[Region]:
-        return [Region("position", self.axes.rect, self.axes.data_at)]
+        return [Region("step", self.axes.rect, self.axes.data_at)]
 
 
 class LossStrip(LossFigure):

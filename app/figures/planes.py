@@ -16,8 +16,9 @@ from ravine.app.figures.race import RaceFigure
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.solid import SolidFigure
 from ravine.app.figures.theme import SMALL, text_width
+from ravine.core.camera import CAMERA
 from ravine.core.descent import DIVERGED, Path
-from ravine.core.landscape import CAMERA, Landscape
+from ravine.core.landscape import Landscape
 from ravine.core.network.charting import Chart
 from ravine.core.network.planes import Planes
 from ravine.core.network.sampled_surface import SampledSurface

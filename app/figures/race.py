@@ -65,8 +65,7 @@ class RaceFigure(Figure[Race]):
 
     def lay_out(self) -> None:
         race = self.result
-        self.length, self.stride = race.landscape.steps, race.stride
-        self.last_step = race.last_step
+        self.length = race.landscape.steps
         self.tracks: list[Track] = []
         entries = [entry_of(racer) for racer in race.racers] if self.has_legend else []
         self.legend = Legend(entries, self.rect.adjusted(self.indent(), 0, 0, 0), self.look)

@@ -2,12 +2,12 @@
 
 from PyQt6.QtWidgets import QLayout
 
-from ravine.app.controls.cards import CardList, RunCard
+from ravine.app.controls.card_list import CardList
+from ravine.app.controls.cards import RunCard
 from ravine.app.controls.form import Form, folded, in_sight, keys
 from ravine.app.controls.widgets import Fold, Message, button, column, describe, row
 from ravine.app.pages.page import Page
 from ravine.core.activations import MOST_ROWS, Row
-from ravine.core.errors import BadInput
 
 PLACE = ("activations",)
 PAIR = ("initializer", "activation")  # side by side, so that four rows fit without scrolling
@@ -37,7 +37,7 @@ class ActivationsPage(Page):
 
     def build(self) -> None:
         self.form = Form(self.store, PLACE, in_sight())
-        self.more = Fold("More", lambda: column(Form(self.store, PLACE, folded())))
+        self.more = Fold("More", lambda: Form(self.store, PLACE, folded()))
         self.cards = CardList(self.store, (*PLACE, "rows"), RowCard)
         self.add_button = button("+ Add row", "Compare another network.", self._add_row)
         self.train_button = button(
@@ -61,11 +61,8 @@ class ActivationsPage(Page):
 
     def _train(self) -> None:
         scene = self.store.scene
-        try:
+        with self.mistake.catching():
             training = scene.activations.as_training(scene.training)
-        except BadInput as error:
-            self.mistake.say(str(error))
-        else:
             self.store.set(scene.edit(training=training, view="training"))
 
 

@@ -1,53 +1,30 @@
 """The Data tab: which data the networks see, and what is done to it first."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtWidgets import QLayout
-
-from ravine.app.controls.fields import ChoiceControl
+from ravine.app.controls.data_pickers import Picker, SourcePicker
 from ravine.app.controls.file_dialogs import ask_what_to_open
 from ravine.app.controls.form import Form, keys
-from ravine.app.controls.widgets import Fold, Message, button, column, label
+from ravine.app.controls.widgets import Fold, Message, button, label
 from ravine.app.pages.page import Page
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.data import TABLE_SUFFIXES, Data
 from ravine.core.network.portrait import Portrait
 from ravine.core.network.preprocessing import METHODS, ROTATING
 from ravine.core.network.tables import known_columns
-from ravine.core.parameters import Choice, declared
+from ravine.core.parameters import declared
 
 PLACE = ("data",)
 PATTERNS = " ".join(f"*{end}" for end in (*TABLE_SUFFIXES, ".npz", ".gz", ".idx", "ubyte"))
-MOST_OFFERED = 1000  # names in a list; a wide table's first and last are the likely ones
-
-
-class Picker(ChoiceControl):
-    """A choice among names that only the data knows."""
-
-    def __init__(self, key: str, apply: Callable[[str], None]) -> None:
-        super().__init__(key, Choice(declared(Data)[key].help, ()), lambda text, _: apply(text))
-        self._options: tuple[str, ...] = ()
-
-    def offer(self, names: Sequence[str], current: str) -> None:
-        if len(names) > MOST_OFFERED:
-            names = [*names[: MOST_OFFERED // 2], *names[-MOST_OFFERED // 2 :]]
-        options = tuple(dict.fromkeys([*names, current]))
-        if options != self._options:
-            self._options = options
-            self.parameter = Choice(self.parameter.help, options)
-            self.combo.clear()
-        self.display(current)
 
 
 class DataPage(Page):
     tab = "data"
 
     def build(self) -> None:
-        self._files: dict[str, Data] = {}  # opened earlier, by the name that the list shows
-        self.source = Picker("source", self._pick_source)
+        self.source = SourcePicker(self.store, "source")
         self.pickers = {
             key: Picker(key, partial(self._pick, key)) for key in ("label", "x_axis", "y_axis")
         }
@@ -69,7 +46,7 @@ class DataPage(Page):
         self.sizes = Form(
             self.store, PLACE, keys("train_size", "test_size", "seed"), self._within_data
         )
-        self.more = Fold("More", self._build_more)
+        self.more = Fold("More", lambda: Form(self.store, PLACE, keys("ignore", "target")))
         self.add("Data", self.source, self.about, self.open_button, self.labels_button)
         self.add(*self.pickers.values(), self.notes, self.more)
         self.add("Preprocessing", self.method, self.meaning, self.components, "Split", self.sizes)
@@ -84,8 +61,6 @@ class DataPage(Page):
 
     def refresh(self) -> None:
         data, portrait = self.store.scene.data, self.portrait
-        name = data.source if data.kind == "built-in" else self._remember(data)
-        self.source.offer([*BUILT_IN, *self._files], name)
         built_in = BUILT_IN.get(data.source)
         self.about.setText(
             (built_in.__doc__ or "") if built_in else portrait.describe() if portrait else ""
@@ -114,25 +89,15 @@ class DataPage(Page):
         if data.kind == "idx" and "label" in file.name.lower() and Data(str(file)).kind == "idx":
             self._use(data.edit(label=str(file.absolute())))
         else:
-            self._use(Data(str(file.absolute()), preprocess=data.preprocess, seed=data.seed))
+            self._use(Data(str(file.absolute())))
 
     def _reveal(self, problem: str) -> None:
         if "'ignore'" in problem or "target" in problem:
             self.more.button.setChecked(True)
 
     def _use(self, data: Data) -> None:
-        self.store.set(self.store.scene.edit(data=data, view="data"))
-        self._follow()  # the scene is the same if a file that was mended is opened again
-
-    def _remember(self, data: Data) -> str:
-        name = data.name if data.name not in BUILT_IN else data.source
-        self._files[name] = data
-        return name
-
-    def _pick_source(self, name: str) -> None:
-        now = self.store.scene.data
-        chosen = self._files.get(name) or Data(name)
-        self._use(chosen.edit(preprocess=now.preprocess, seed=now.seed))
+        self.store.set(self.store.scene.with_data(data).edit(view="data"))
+        self.follow()  # the scene is the same if a file that was mended is opened again
 
     def _pick(self, key: str, name: str) -> None:
         plotted = {"x_axis": "", "y_axis": ""} if key == "label" else {}
@@ -151,9 +116,6 @@ class DataPage(Page):
                 (data.test_size if key == "train_size" else data.train_size) or 1
             )
         return {key: min(value, most)}
-
-    def _build_more(self) -> QLayout:
-        return column(Form(self.store, PLACE, keys("ignore", "target")))
 
     def _browse(self) -> None:
         if file := ask_what_to_open(self, "Open data", f"Data ({PATTERNS});;All files (*)"):

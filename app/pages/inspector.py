@@ -56,17 +56,15 @@ class Inspector(QWidget):
         )
 
     def display(self, race: Race, position: float) -> None:
-        if race.racers is not self._racers:
-            self._racers = race.racers
-            self.combo.offer((racer.label, "") for racer in race.racers)
-        chosen, trace = race.chosen, race.trace
+        self._racers, chosen, trace = race.racers, race.chosen, race.trace
+        labels = (racer.label for racer in race.racers)
+        self.combo.show_names(labels, race.racers.index(chosen) if chosen else -1)
         if chosen is None or chosen.run is None or trace is None:
             self.purpose.setText("" if chosen else "Add or show a run to inspect it.")
             self.equations.display(())
             self.settings.clear()
             self.numbers.clear()
             return
-        self.combo.setCurrentIndex(race.racers.index(chosen))
         self.purpose.setText(trace.optimizer.summary())
         self.equations.display(trace.optimizer.equations)
         update = trace.update(position)

@@ -7,7 +7,7 @@ from typing import Any
 from PyQt6.QtWidgets import QLayout
 
 from ravine.app.controls.canvas import Canvas
-from ravine.app.controls.cards import AddRun, CardList
+from ravine.app.controls.card_list import AddRun, CardList
 from ravine.app.controls.form import Form, folded, in_sight, keys
 from ravine.app.controls.widgets import (
     Fold,
@@ -19,12 +19,14 @@ from ravine.app.controls.widgets import (
 from ravine.app.figures.loss import LossStrip
 from ravine.app.pages.landscape_aside import Aside
 from ravine.app.pages.landscape_cards import LandscapeCard
-from ravine.app.pages.map_controls import MapControls, move_setting
+from ravine.app.pages.map_controls import MapControls
 from ravine.app.pages.page import Page
 from ravine.app.pages.surface_picker import SurfacePicker
 from ravine.app.pages.tune_controls import TuneControls
+from ravine.core.camera import CAMERA, orbited
 from ravine.core.errors import BadInput
-from ravine.core.landscape import CAMERA, Landscape
+from ravine.core.landscape import Landscape
+from ravine.core.maps import Stability
 from ravine.core.notation import format_number
 from ravine.core.surface_base import Point
 from ravine.core.surfaces import SURFACES
@@ -55,7 +57,7 @@ class LandscapePage(Page):
         self.cards.refreshed.connect(self._show_cards)
         self.add_button = AddRun(
             self.cards,
-            lambda name: self.landscape.new_run(name),
+            lambda scene, name: scene.landscape.new_run(name),
             "Add a run, with an lr that suits this surface.",
         )
         self.add(column(self.picker, self.shape, self.form, self.more, spacing=4))
@@ -79,9 +81,9 @@ class LandscapePage(Page):
         self.figures.setStretchFactor(1, 2)
         self.figures.setSizes([440, 125])
 
-        for canvas in (self.canvas, self.strip):
-            canvas.pointed.connect(self._point)
-            canvas.released.connect(self._release)
+        self.canvas.pointed.connect(self._point)
+        self.canvas.released.connect(self._release)
+        self.job.failed.connect(self.map_controls.show_usual_axes)
         self.canvas.panned.connect(self._pan)
         self.canvas.hovered.connect(self._hover)
         self.playback.moved.connect(self._show_aside)
@@ -114,6 +116,8 @@ class LandscapePage(Page):
             self.strip.empty()
         else:
             self.strip.display(LossStrip, self.result)
+        if isinstance(self.result, Stability):
+            self.map_controls.show_axes(self.result.axes)
         self._show_aside()
 
     def present(self, presenting: bool, magnification: float) -> None:
@@ -153,9 +157,8 @@ class LandscapePage(Page):
         return self.landscape.inspect or self.view.name in MAPS
 
     def _show_cards(self) -> None:
-        curvature = self.landscape.surface.build().curvature
         for card in self.cards.cards:
-            card.mark_limit(curvature)
+            card.mark_limit()
         self.cards.outline(self.landscape.chosen if self._has_chosen_run() else None)
 
     def _rewind_to_inspect(self) -> None:
@@ -166,12 +169,11 @@ class LandscapePage(Page):
         self.aside.display(self.result, self.playback.position)
 
     def _point(self, region: str, x: float, y: float) -> None:
-        if region == "position":
-            self.playback.seek(round(x))
+        if region == "step":
             return
         self.playback.to_end()  # whole paths follow the pointer
         if region == "setting":
-            move_setting(self.store, x, y)
+            self.map_controls.move_setting(x, y)
             return
         self._start_moved = True
         with suppress(BadInput):
@@ -185,7 +187,11 @@ class LandscapePage(Page):
 
     def _pan(self, region: str, dx: float, dy: float, growth: float) -> None:
         landscape = self.landscape
-        change = (landscape.orbited if region == "orbit" else landscape.panned)(dx, dy, growth)
+        change = (
+            orbited(landscape, dx, dy, growth)
+            if region == "orbit"
+            else landscape.panned(dx, dy, growth)
+        )
         with suppress(BadInput):  # at the limit of zooming
             self.store.edit(PLACE, change, "view")
 

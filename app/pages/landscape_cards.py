@@ -10,15 +10,26 @@ from ravine.app.controls.cards import RunCard
 from ravine.app.controls.fields import NumberControl
 from ravine.app.figures.schedule import Plan, ScheduleFigure
 from ravine.core.notation import format_number
+from ravine.core.runs import Run
+from ravine.core.scene import Scene
+from ravine.core.stability import critical_lr
 
 
 class LandscapeCard(RunCard):
     plot: Canvas | None = None
+    _marked: object = None
 
     def expand(self, key: str, value: Any) -> dict[str, Any]:
-        if key == "optimizer":  # with an lr that suits it
-            return {key: self.store.scene.landscape.new_run(value).optimizer}
-        return {key: value}
+        if key != "optimizer":
+            return {key: value}
+        own = self.section  # it may have moved by the time that an lr is found
+
+        def changed(scene: Scene, runs: list[Run]) -> list[Run]:
+            suited = scene.landscape.new_run(value).optimizer
+            return [run.edit(optimizer=suited) if run is own else run for run in runs]
+
+        self.cards.work_out(changed)
+        return {}
 
     def build_details(self) -> QLayout:
         details = super().build_details()
@@ -29,11 +40,17 @@ class LandscapeCard(RunCard):
         self._show_schedule()
         return details
 
-    def mark_limit(self, curvature: float | None) -> None:
+    def mark_limit(self) -> None:
         """Show on the lr slider where theory says that this run starts to diverge."""
-        control = self.form.controls.get("lr")
-        if isinstance(control, NumberControl):
-            limit = self.section.optimizer.build().stable_below(curvature) if curvature else None
+        control, run, landscape = (
+            self.form.controls.get("lr"),
+            self.section,
+            self.store.scene.landscape,
+        )
+        if isinstance(control, NumberControl) and self._marked != (run, landscape.surface):
+            self._marked = run, landscape.surface
+            found = critical_lr(landscape.course(run), run.optimizer.build())
+            limit = None if found is None else float(found)
             control.mark_limit(
                 limit, f"Past the red mark, {format_number(limit or 0)}, it diverges here."
             )

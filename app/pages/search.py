@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PyQt6.QtWidgets import QLayout
-
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.form import Form, keys
 from ravine.app.controls.widgets import (
@@ -42,7 +40,6 @@ HINT = "Drag a box to set the next round's ranges · click a trial to choose it"
 class SearchPage(Page):
     tab = "search"
     invitation = "Press Run to try random settings for the first training run."
-    result: Findings | None
 
     def build(self) -> None:
         self._build_panel()
@@ -81,7 +78,7 @@ class SearchPage(Page):
         self.middle.addWidget(self.aside)
         self.canvas.boxed.connect(self._box)
         self.canvas.pointed.connect(self._point)
-        self.show_result()
+        self.show_status()
 
     def _build_panel(self) -> None:
         store = self.store
@@ -101,38 +98,30 @@ class SearchPage(Page):
             control.display(None)
         self.add("Vary", column(*self.ranges.values(), spacing=2))
         self.mistake = Message()
-        self.more = Fold("Seed and axes", self._build_more)
+        self.more = Fold(
+            "Seed and axes", partial(Form, store, PLACE, keys("seed", "x_axis", "y_axis"))
+        )
         self.add(Form(store, PLACE, keys("trials")), self.more, self.mistake)
-
-    def _build_more(self) -> QLayout:
-        return column(Form(self.store, PLACE, keys("seed", "x_axis", "y_axis")))
 
     @property
     def search(self) -> Search:
         return self.store.scene.search
 
-    def compute(self, scene: Scene | None = None) -> None:
+    def compute(self) -> None:
         if self.stale and self.result and self.search.tested and not self._known().trials:
             self.store.edit(PLACE, {"tested": None})  # nobody has picked among the new trials
-        super().compute(scene)
+        super().compute()
 
     def refresh(self) -> None:
         scene = self.store.scene
         self.network.setText(_describe(scene))
-        self.run.offer((name, "") for name in labels(scene.training.runs))
-        self.run.setCurrentIndex(0)
+        self.run.show_names(labels(scene.training.runs), 0)
         for key, control in self.ranges.items():
             if (span := dict(self.search.ranges).get(key)) != control.value:
                 control.display(span)
         self.mistake.say()
-        if (
-            not self.job.busy
-            and (self.stale or not self.result)
-            and (known := self._known()).trials
-        ):
-            self.result_scene = scene
-            self._take(known)
-        self._enable()
+        if self.unanswered and (known := self._known()).trials:
+            self.adopt(known)
 
     def show_result(self) -> None:
         self.table.display(self.result)
@@ -141,7 +130,6 @@ class SearchPage(Page):
         else:
             self.curves.empty()
         self.verdict.say(note_on_test(self.result) if self.result else "")
-        self._enable()
 
     def present(self, presenting: bool, magnification: float) -> None:
         super().present(presenting, magnification)
@@ -227,11 +215,8 @@ class SearchPage(Page):
         if isinstance(figure, SearchFigure) and (trial := figure.scatter.trial_at(x, y)):
             self.choose(trial.number)
 
-    def _show_status(self) -> None:
-        super()._show_status()
-        self._enable()
-
-    def _enable(self) -> None:
+    def show_status(self) -> None:
+        super().show_status()
         findings = None if self.stale else self.result
         chosen = findings.chosen if findings else None
         self.aside.setVisible(self.result is not None)

@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from ravine.app.controls.widgets import describe, tooltip
+from ravine.app.controls.widgets import describe, plain_table, tooltip
 from ravine.app.style import current_theme
 from ravine.core.notation import format_number
 from ravine.core.race import Race, Racer
@@ -23,16 +23,9 @@ class Standings(QTableWidget):
         self._racers: tuple[Racer, ...] = ()
         self.setHorizontalHeaderLabels(["run", "final loss", "outcome"])
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        rows, columns = self.verticalHeader(), self.horizontalHeader()
-        assert rows is not None and columns is not None
-        rows.hide()
-        columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._rows, columns = plain_table(self)
         columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.cellClicked.connect(self._pick)
@@ -41,7 +34,7 @@ class Standings(QTableWidget):
         theme, self._racers = current_theme(), race.racers
         self.setRowCount(len(race.racers))
         height = self.fontMetrics().height() + 9
-        self.verticalHeader().setDefaultSectionSize(height)  # type: ignore[union-attr]
+        self._rows.setDefaultSectionSize(height)
         self.setFixedHeight(height * (len(race.racers) + 1) + 4)
         for row, racer in enumerate(race.racers):
             path = racer.path

@@ -1,8 +1,8 @@
 """Choosing a surface by name, or typing its formula."""
 
 import textwrap
+from collections.abc import Callable
 
-from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
@@ -12,14 +12,17 @@ from ravine.app.controls.widgets import (
     Message,
     caption,
     column,
+    delay,
     describe,
     frame,
     row,
     tooltip,
 )
-from ravine.app.store import Store
+from ravine.app.store import SlowEdit, Store
 from ravine.app.style import current_theme
 from ravine.core.errors import BadInput
+from ravine.core.landscape import Landscape
+from ravine.core.scene import Scene
 from ravine.core.surfaces import SURFACES
 
 TYPED = "your formula"
@@ -66,9 +69,7 @@ class SurfacePicker(QWidget):
         self.field.textEdited.connect(self._typed)
         self.field.editingFinished.connect(store.settle)
         self.mistake = Message()
-        self._pause = QTimer(self)
-        self._pause.setSingleShot(True)
-        self._pause.timeout.connect(self._point_out)
+        self._pause = delay(self, self._point_out)
         formula = frame("", row(caption("f(x, y) ="), self.field))
         self.setLayout(
             column(row(caption("surface"), self.combo), formula, self.mistake, spacing=4)
@@ -94,20 +95,24 @@ class SurfacePicker(QWidget):
             self.field.setFocus()
             self.field.selectAll()
         elif name != landscape.surface.name:
-            self._store.edit((), {"landscape": landscape.on_surface(name)})
+            self._change(lambda landscape: landscape.on_surface(name))
         else:
             self._shown = None
             self._refresh()
 
     def _typed(self, text: str) -> None:
         self._forget_mistake()
-        try:
-            self._store.edit(
-                (), {"landscape": self._store.scene.landscape.with_formula(text)}, "formula"
-            )
-        except BadInput as error:
-            self._error = error
-            self._pause.start(PAUSE)
+        self._change(lambda landscape: landscape.with_formula(text), "formula")
+
+    def _change(self, change: Callable[[Landscape], Landscape], gesture: str | None = None) -> None:
+        def changed(scene: Scene) -> Scene:
+            return scene.edit(landscape=change(scene.landscape))
+
+        self._store.work_out(SlowEdit(changed, self._refused, gesture))
+
+    def _refused(self, error: BadInput) -> None:
+        self._error = error
+        self._pause.start(PAUSE)
 
     def _forget_mistake(self) -> None:
         self._pause.stop()

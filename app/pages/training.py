@@ -1,10 +1,13 @@
 """The Training tab: networks that learn side by side."""
 
+from functools import partial
 from typing import Any
 
 from PyQt6.QtWidgets import QLayout
 
-from ravine.app.controls.cards import AddRun, CardList, RunCard
+from ravine.app.controls.card_list import AddRun, CardList
+from ravine.app.controls.cards import RunCard
+from ravine.app.controls.data_pickers import SourcePicker
 from ravine.app.controls.form import Form, folded, keys
 from ravine.app.controls.widgets import (
     Combo,
@@ -16,17 +19,15 @@ from ravine.app.controls.widgets import (
     label,
     row,
 )
-from ravine.app.pages.data import Picker
 from ravine.app.pages.page import Page
 from ravine.app.pages.plane_controls import PlaneControls
-from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.comparison import Comparison
-from ravine.core.network.data import Data
 from ravine.core.network.training_settings import TrainingRun
 from ravine.core.runs import Run, labels
 from ravine.core.scene import Scene
 
 PLACE = ("training",)
+FOLDED = ("loss", "batch_size", "seed", "log_loss")
 
 
 class TrainingCard(RunCard):
@@ -52,11 +53,8 @@ class TrainingCard(RunCard):
 
     def refresh(self) -> None:
         super().refresh()
-        in_sight = tuple(f"{key.replace('_', ' ')} " for key in self.form.controls)
-        changed = [
-            part for part in self.section.describe().split(", ") if not part.startswith(in_sight)
-        ]
-        self.changes.say("" if self.fold.isChecked() else ", ".join(changed))
+        changes = self.section.describe(without=self.form.controls)
+        self.changes.say("" if self.fold.isChecked() else changes)
 
 
 class TrainingPage(Page):
@@ -65,17 +63,15 @@ class TrainingPage(Page):
 
     def build(self) -> None:
         store = self.store
-        self._own_data: Data | None = None  # the user's file stays on offer
-        self.source = Picker("source", self._pick_source)
-        self.source.label.setText("data")
+        self.source = SourcePicker(store, "data")
         self.form = Form(store, PLACE, keys("hidden", "activation", "steps"))
-        self.more = Fold("Loss, batch size and seed", self._build_more)
+        self.more = Fold("Loss, batch size and seed", partial(Form, store, PLACE, keys(*FOLDED)))
         self.cards = CardList(store, (*PLACE, "runs"), TrainingCard)
         self.cards.clicked.connect(self._choose)
         self.cards.refreshed.connect(self._mark_chosen)
         self.add_button = AddRun(
             self.cards,
-            lambda name: TrainingRun().edit(optimizer=name),
+            lambda scene, name: TrainingRun().edit(optimizer=name),
             "Train another network on the same batches.",
             lambda kind: kind.trains_networks,
         )
@@ -88,8 +84,10 @@ class TrainingPage(Page):
         self.chooser.activated.connect(self._choose)
         self._inside = frame("", row(label("inside", "muted"), self.chooser))
         self.tools.addWidget(self._inside)
-        self.bar.insertWidget(1, PlaneControls(self))
-        self.canvas.pointed.connect(self._seek)
+        self.plane = PlaneControls(store)
+        self.plane.redirected.connect(self.compute)
+        self.bar.insertWidget(1, self.plane)
+        self.canvas.panned.connect(self.plane.orbit)
 
     @property
     def stale(self) -> bool:
@@ -99,18 +97,11 @@ class TrainingPage(Page):
         return super().stale
 
     def refresh(self) -> None:
-        data, training = self.store.scene.data, self.store.scene.training
-        if data.kind != "built-in":
-            self._own_data = data
-        own = [self._own_data.name] if self._own_data else []
-        self.source.offer([*BUILT_IN, *own], data.name)
-        self.chooser.offer((name, "") for name in labels(training.runs))
-        self.chooser.setCurrentIndex(training.chosen - 1)
+        training = self.store.scene.training
+        self.chooser.show_names(labels(training.runs), training.chosen - 1)
         self._inside.setVisible(self.view.name == "training")
+        self.plane.setVisible(self.view.name == "network-landscape")
         self._mark_chosen()
-
-    def show_result(self) -> None:
-        self._show_status()
 
     def exportable(self) -> tuple[Scene, Any]:
         scene, result = super().exportable()
@@ -118,38 +109,11 @@ class TrainingPage(Page):
             scene = scene.edit(data=result.data, training=result.training)
         return scene, result
 
-    def run_or_stop(self) -> None:
-        stopping = self.job.busy
-        super().run_or_stop()
-        if stopping and isinstance(self.result, Comparison):
-            self._take(self.result.stopped())
-
-    def _build_more(self) -> QLayout:
-        return column(Form(self.store, PLACE, keys("loss", "batch_size", "seed", "log_loss")))
-
-    def _pick_source(self, name: str) -> None:
-        """A built-in set brings a loss that suits it."""
-        scene = self.store.scene
-        training = scene.training
-        if name in BUILT_IN:
-            data = Data(name, preprocess=scene.data.preprocess, seed=scene.data.seed)
-            if BUILT_IN[name]().labels.dtype.kind == "f":
-                training = training.edit(loss="squared")
-            elif training.loss == "squared":
-                training = training.edit(loss="softmax")
-        else:
-            data = self._own_data or scene.data
-        self.store.set(scene.edit(data=data, training=training))
-
     def _choose(self, index: int) -> None:
         self.store.edit(PLACE, {"chosen": index + 1})
 
     def _mark_chosen(self) -> None:
         self.cards.outline(self.store.scene.training.chosen)
-
-    def _seek(self, region: str, step: float, _: float) -> None:
-        if region == "step" and self.canvas.figure:
-            self.playback.seek(round(step / self.canvas.figure.stride))
 
 
 PAGE = TrainingPage

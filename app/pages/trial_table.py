@@ -9,7 +9,7 @@ from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, Qt, p
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
-from ravine.app.controls.widgets import describe, tooltip
+from ravine.app.controls.widgets import describe, plain_table, tooltip
 from ravine.app.figures.trials import score_text
 from ravine.app.style import current_theme
 from ravine.core.network.findings import Findings
@@ -95,18 +95,11 @@ class TrialTable(QTableView):
         self._filling = False
         self.rows = _Trials(self)
         self.setModel(self.rows)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setAutoScroll(False)
-        side, header = self.verticalHeader(), self.horizontalHeader()
-        assert side is not None and header is not None
-        side.hide()
+        side, header = plain_table(self)
         side.setDefaultSectionSize(ROW)
         self.header = header
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setDefaultSectionSize(50)
         header.setStretchLastSection(True)

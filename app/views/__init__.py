@@ -20,6 +20,9 @@ class View:
     figure: MakeFigure
     rows: Callable[[Any], Iterable[Iterable[object]]]  # the CSV, header first
     slow: bool = False  # it waits for Run, and can be stopped
+    starts_itself: bool = False  # although slow: opening it is asking for it
+    # Marks a result that was cut short as such.
+    stopped: Callable[[Any], Any] = lambda result: result
     # Brings a result up to date with settings that change only its picture.
     dress: Callable[[Any, Scene], Any] = lambda result, scene: result
 

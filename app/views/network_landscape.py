@@ -26,5 +26,6 @@ NETWORK_LANDSCAPE = View(
     PlanesFigure,
     Planes.rows,
     slow=True,
+    starts_itself=True,
     dress=_dress,
 )

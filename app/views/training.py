@@ -15,6 +15,7 @@ VIEWS = (
         TrainingFigure,
         Comparison.rows,
         slow=True,
+        stopped=Comparison.stopped,
         dress=lambda result, scene: result.shown_as(scene.data, scene.training),
     ),
     NETWORK_LANDSCAPE,

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PyQt6.QtCore import QByteArray, QSize, Qt, QTimer, QUrl, pyqtSignal
+from PyQt6.QtCore import QByteArray, QSize, Qt, QUrl, pyqtSignal
 from PyQt6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import QApplication, QDialog, QMainWindow, QTabWidget, QWid
 
 from ravine.app.controls.file_dialogs import ask_what_to_open, settings
 from ravine.app.controls.notice import Notice
-from ravine.app.controls.widgets import column, frame
+from ravine.app.controls.widgets import column, delay, frame
 from ravine.app.jobs import Job
 from ravine.app.pages.page import Page
 from ravine.app.store import Store
@@ -55,9 +55,7 @@ class Window(QMainWindow):
         self.notice = Notice()
         self.notice.setProperty("floating", True)
         self.notice.setParent(self)  # it floats, so that news never moves the figure
-        self._news_ends = QTimer(self)
-        self._news_ends.setSingleShot(True)
-        self._news_ends.timeout.connect(self.notice.hide)
+        self._news_ends = delay(self, self.notice.hide)
         self.tabs = QTabWidget()
         for tab in TABS:
             self.tabs.addTab(frame("", column()), tab.title())
@@ -137,6 +135,9 @@ class Window(QMainWindow):
         from ravine.app.export.options import Options
 
         scene, result = self.page.exportable()
+        if result is None and self.page.view.slow:
+            self.tell("There is nothing to copy yet: press Run first.")
+            return
         options = Options(size="1920x1080", theme=current_theme().name, step=self._paused_at())
         self._copying.start(lambda report: Film(scene, options, result, report).image(1.0))
 

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, get_args
 
-from ravine.core.map_settings import MOMENTUM_KEYS
 from ravine.core.parameters import Flag, Number, Parameter, declared
 from ravine.core.rule import LearningRate, Optimizer
-from ravine.core.runs import Run
+from ravine.core.runs import MOMENTUM_KEYS, Run
 from ravine.core.scene import Scene  # noqa: F401  (defines every subclass of Run)
 
 RATE_NAMES = ("lr", "learning_rate", "step_size", "stepsize", "eta")

@@ -56,3 +56,4 @@ def waves() -> Samples:
 BUILT_IN: dict[str, Callable[[], Samples]] = {
     make.__name__: make for make in (mnist, cloud, moons, spirals, waves)
 }
+NUMERIC = ("waves",)  # their labels are numbers to predict

@@ -51,10 +51,8 @@ class Comparison:
 
     @property
     def chosen(self) -> Learner | None:
-        """The chosen run or, if that is hidden, the first that is not."""
-        runs, index = self.training.runs, self.training.chosen - 1
-        matches = [learner for learner in self.learners if learner.run is runs[index]]
-        return next(iter(matches or self.learners), None)
+        index, runs = self.training.chosen_index, self.training.runs
+        return next((x for x in self.learners if index is not None and x.run is runs[index]), None)
 
     def covers(self, data: Data, training: Training) -> bool:
         """Whether it holds the numbers of every visible run of these settings."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from ravine.core.camera import Azimuth, Elevation, Zoom
 from ravine.core.parameters import Choice, Flag, Number
 from ravine.core.runs import MOST_RUNS
 from ravine.core.section import Section
@@ -20,6 +21,6 @@ class Plane(Section):
     directions: Annotated[str, DIRECTIONS] = "path"
     run: Annotated[int | None, RUN] = None
     solid: Annotated[bool, Flag("Shows the loss as height. Drag to orbit.", label="3D")] = False
-    azimuth: Annotated[float, Number("Turns the 3D view, in degrees.", -180, 180)] = -25.0
-    elevation: Annotated[float, Number("Tilts the 3D view, in degrees.", 5, 90)] = 38.0
-    zoom: Annotated[float, Number("Magnifies the 3D view.", 0.4, 6)] = 1.0
+    azimuth: Azimuth = -25.0
+    elevation: Elevation = 38.0
+    zoom: Zoom = 1.0

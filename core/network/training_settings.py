@@ -1,7 +1,7 @@
 """The Training section of a scene."""
 
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from ravine.core.catalog import Chosen, Part
 from ravine.core.course import Steps
@@ -12,8 +12,8 @@ from ravine.core.nonlinearities import NONLINEARITIES, Activation
 from ravine.core.optimizers import OPTIMIZERS, Adam
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Seed
 from ravine.core.rule import Optimizer
-from ravine.core.runs import MOST_RUNS, Run, labels, with_colours
-from ravine.core.section import Section, Table, Tables
+from ravine.core.runs import MOST_RUNS, Contest, Run, labels, renumbered
+from ravine.core.section import Table, Tables
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
 LOSSES = ("softmax", "hinge", "binary", "hierarchical", "squared")
@@ -104,7 +104,7 @@ class TrainingRun(Run):
 
 
 @dataclass(frozen=True)
-class Training(Section):
+class Training(Contest):
     hidden: Annotated[tuple[int, ...], HIDDEN] = (100, 100, 100, 100)
     activation: Activation = "relu"
     loss: Annotated[str, LOSS] = "softmax"
@@ -118,10 +118,12 @@ class Training(Section):
         tuple[TrainingRun, ...], Tables("The networks that train.", TrainingRun, MOST_RUNS)
     ] = tuple(TrainingRun().edit(optimizer=name) for name in CLASSIC)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        object.__setattr__(self, "runs", with_colours(self.runs))
-        object.__setattr__(self, "chosen", max(1, min(self.chosen, len(self.runs))))
+    def edit(self, /, **changes: Any) -> Self:
+        edited = super().edit(**changes)
+        if "runs" not in changes or "plane" in changes:
+            return edited
+        charted = renumbered(self.plane.run, self.runs, edited.runs)
+        return replace(edited, plane=replace(self.plane, run=charted))
 
     def shown_runs(self) -> dict[str, TrainingRun]:
         """The visible runs, by label."""

@@ -17,6 +17,7 @@ from ravine.core.network.search_settings import VARIED, Round, Search
 from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training
 from ravine.core.progress import Report, silent
+from ravine.core.runs import momentum_key
 
 CURVE_POINTS = 10  # after the first
 DIGITS = 4  # of a drawn value, so that a table shows exactly what was trained
@@ -95,11 +96,11 @@ def with_settings(training: Training, settings: Mapping[str, float]) -> Training
             shared["hidden"] = [changes.pop("width")] * len(training.hidden)
         if "std" in changes and "std" not in run.initializer.parameters:
             run = run.edit(initializer="normal")
-        if "momentum" in changes and "momentum" not in run.optimizer.parameters:
-            if "beta1" not in run.optimizer.parameters:
+        if "momentum" in changes:
+            if not (key := momentum_key(run.optimizer)):
                 problem = f"{run.optimizer.name} has no momentum; choose Momentum or Adam, say"
                 raise BadInput(problem, "momentum")
-            changes["beta1"] = changes.pop("momentum")
+            changes[key] = changes.pop("momentum")
         return training.edit(**shared, runs=[run.edit(**changes)])
 
 

@@ -1,7 +1,7 @@
 """A real window, and a user who works it with real mouse and key events."""
 
 import pytest
-from PyQt6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt
+from PyQt6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QSettings, Qt
 from PyQt6.QtGui import QMouseEvent, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QWidget
@@ -31,14 +31,14 @@ class User:
         self.qtbot = qtbot
         self.windows = []
 
-    def open(self, scene=None, source=None, size=(1280, 720)):
+    def open(self, scene=None, source=None, size=(1280, 720), wait=True):
         """A window on a scene: a dict with a scene file's keys, a lesson's name or a file."""
         self.window = Window(load_scene(scene), source)
         self.windows.append(self.window)
         self.window.resize(*size)
         self.window.begin()
         self.window.activateWindow()
-        self.wait()
+        (self.wait if wait else QApplication.processEvents)()
         return self.window
 
     def wait(self, timeout=60_000):
@@ -63,6 +63,7 @@ class User:
         QTest.keyClicks(field, text)
         if enter:
             QTest.keyClick(field, Qt.Key.Key_Return)
+        self.let_edits_land()
 
     def pick(self, combo, text):
         combo.showPopup()
@@ -71,6 +72,11 @@ class User:
         QTest.keyClick(view, Qt.Key.Key_Return)
         self.window.activateWindow()
         QApplication.processEvents()
+        self.let_edits_land()
+
+    def let_edits_land(self):
+        while self.window.store.job.busy:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def press(self, key, modifier=PLAIN):
         QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)

@@ -143,9 +143,10 @@ def test_the_loss_curves_scrub_and_a_loop_starts_again(user, page):
     assert page.playback.playing and page.playback.position == 0
 
 
-def test_a_head_moves_between_steps(page):
+def test_a_head_moves_between_steps(user, page):
     def picture(position):
         page.playback.seek(position)
+        user.wait()
         image = page.canvas.grab().toImage()
         return pixels_of(image).copy()
 
@@ -289,3 +290,16 @@ def test_an_lr_slider_moves_on_when_it_is_let_go_at_its_end(user, page):
         user.drag(slider, (60, 10), (-20, 10))
         reached.append(page.landscape.runs[0].values()["lr"])
     assert reached == [0.01, 0.001]
+
+
+def test_theory_marks_no_limit_on_a_clipped_run(user):
+    page = user.open({"landscape": {"runs": [{"optimizer": "sgd"}, {"clip": 0.5}]}}).page
+    assert ["diverges" in lr_of(page, index).slider.toolTip() for index in (0, 1)] == [True, False]
+
+
+def test_the_chosen_run_stays_chosen_when_others_move_or_go(user):
+    page = user.open({"landscape": {"chosen": 3, "inspect": True}}).page
+    for index, action in ((0, "Remove"), (1, "Move up"), (0, "Duplicate")):
+        run_menu(page.cards.cards[index], action)
+        user.wait()
+        assert page.result.chosen.label == "AdaGrad"

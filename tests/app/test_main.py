@@ -136,11 +136,12 @@ def test_a_script_can_export_and_then_open_the_window(tmp_path):
     script = """if True:
         from ravine.app import render, show
         import ravine.app.window.window as module
+        from PyQt6.QtCore import QTimer
         begin = module.Window.begin
         def begin_and_close(self):
             begin(self)
             self.store.edit(["landscape"], {"steps": 5})
-            module.QTimer.singleShot(50, self.close)
+            QTimer.singleShot(50, self.close)
         module.Window.begin = begin_and_close
         render("classic", "a.png")
         print(show("classic").landscape.steps, show().landscape.steps)

@@ -68,6 +68,7 @@ LIGHT = {
 class Monkey:
     def __init__(self, user, seed):
         self.user, self.random = user, random.Random(seed)
+        user.let_edits_land = lambda: None
         self.open()
 
     def open(self):
@@ -168,7 +169,7 @@ class Monkey:
         page, scene = self.window.page, self.window.store.scene
         assert parse_scene(scene_bytes(scene)) == scene
         if not page.job.busy and page.result is not None:
-            assert not page.stale or "Stale" in page.status.text()
+            assert not page.stale or "Stale" in page.status.text() or page.problem.text()
             if page.tab == "landscape" and not page.problem.text():
                 assert page.result.landscape == scene.landscape
 

@@ -71,3 +71,22 @@ def test_a_file_from_the_dialog_stays_in_the_list_of_sources(user, page, tmp_pat
     user.pick(user.find("source"), "mine.npz")
     user.wait()
     assert page.result.image_shape == (3, 3, 3)
+
+
+def test_the_loss_suits_the_data_whichever_tab_picks_it(user, page):
+    user.pick(user.find("source"), "waves")
+    assert page.store.scene.training.loss == "squared"
+    user.window.tabs.setCurrentIndex(3)
+    user.pick(user.find("source"), "moons")
+    assert page.store.scene.training.loss == "softmax"
+
+
+def test_files_of_one_name_stay_on_offer_in_both_tabs(user, page, tmp_path):
+    files = [tmp_path / folder / "train.csv" for folder in "ab"]
+    for file in files:
+        file.parent.mkdir()
+        file.write_text(TABLE)
+        drop(user, file)
+    user.window.tabs.setCurrentIndex(3)
+    user.pick(user.find("source"), str(files[0]))
+    assert page.store.scene.data.source == str(files[0])

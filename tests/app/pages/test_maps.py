@@ -137,3 +137,15 @@ def test_awkward_scenes_still_export(tmp_path, view, landscape):
     assert not QImage(str(render(scene, tmp_path / "map.png", size="640x480"))).isNull()
     with render(scene, tmp_path / "map.csv").open(encoding="utf-8-sig") as file:
         assert "nan" not in {row["loss"] for row in csv.DictReader(file)}
+
+
+def test_a_range_that_the_next_run_refuses_can_be_mended(user):
+    scene = scene_of("stability") | {"maps": {"size": 48, "y_range": [0, 1]}}
+    page = user.open(scene).page
+    user.click("Map options")
+    user.pick(user.find("Mapped run"), "Adam")
+    user.wait()
+    assert "beta1" in page.problem.text()
+    user.type(page.map_controls.ranges["y"].fields[1], "0.95")
+    user.wait()
+    assert not page.problem.text() and page.result.axes[1].high == 0.95

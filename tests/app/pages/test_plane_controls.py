@@ -47,11 +47,18 @@ def test_random_directions_hold_less_of_the_path(user, page):
 
 
 def test_stop_keeps_the_coarse_chart(user, qtbot):
-    page = user.open(scene("network-landscape", steps=30_000)).page
-    user.click("Run")
+    page = user.open(scene("network-landscape", steps=30_000), wait=False).page
     qtbot.waitUntil(lambda: bool(page.result and any(page.result.charts)), timeout=60_000)
     user.click("Stop")
     assert not page.job.busy and page.canvas.figure.panels[0].chart.pending
+
+
+def test_a_refused_run_leaves_the_old_figure_stale(user, page):
+    user.type(user.find("hidden"), "3000, 3000")
+    user.click("Run")
+    user.wait()
+    assert "weights" in page.problem.text() and "Stale" in page.status.text()
+    assert page.exportable()[0].training.hidden == (4,)
 
 
 def test_exports_state_the_share_and_list_every_runs_path(tmp_path):

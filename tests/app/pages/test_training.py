@@ -128,3 +128,18 @@ def test_a_lesson_starts_by_itself_and_plays_back(user):
     assert names(page) == ["ReLU", "linear"]
     user.press(Qt.Key.Key_Home)
     assert page.playback.position == 0
+
+
+def test_leaving_the_view_marks_the_runs_as_stopped(user, qtbot):
+    page = user.open(scene(steps=100_000)).page
+    user.click("Run")
+    qtbot.waitUntil(lambda: page.playback.length > 0, timeout=30_000)
+    user.click(page.view_buttons["network-landscape"])
+    user.click(page.view_buttons["training"])
+    assert all(each.history.ending.startswith("stopped") for each in page.result.learners)
+
+
+def test_copy_does_not_start_training_unseen(user):
+    window = user.open(scene())
+    user.press(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert "press Run" in window.notice.text.text()

@@ -1,0 +1,140 @@
+"""A list of runs or rows as cards, and the button that adds to it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PyQt6.QtCore import QEvent, Qt, pyqtSignal, pyqtSlot
+from PyQt6.QtWidgets import QMenu, QPushButton, QWidget
+
+from ravine.app.controls.widgets import (
+    Message,
+    add_action,
+    column,
+    delay,
+    describe,
+    discard,
+    leave_field,
+    restyle,
+)
+from ravine.app.store import Place, SlowEdit, Store
+from ravine.core.optimizers import OPTIMIZERS
+from ravine.core.rule import Optimizer
+from ravine.core.runs import Run
+from ravine.core.scene import Scene
+
+CARDS_AT_ONCE = 6  # more follow a moment later, so that a long list never stalls the window
+
+
+class CardList(QWidget):
+    """A card for each section in the list at `place`."""
+
+    clicked = pyqtSignal(int)
+    refreshed = pyqtSignal()
+
+    def __init__(self, store: Store, place: Place, card: Callable[["CardList", int], Any]) -> None:
+        super().__init__()
+        self.store = store
+        self.place = tuple(place)
+        self.cards: list[Any] = []
+        self._card = card
+        self._entries: object = None
+        self.mistake = Message()
+        self._column = column(self.mistake)
+        self.setLayout(self._column)
+        self._later = delay(self, self._rebuild)
+        store.changed.connect(self._follow)
+        self._rebuild()
+
+    @property
+    def entries(self) -> tuple[Any, ...]:
+        entries: tuple[Any, ...] = self.store.scene.at(self.place)
+        return entries
+
+    def append(self, section: Any) -> None:
+        self.insert(len(self.entries), section)
+
+    def insert(self, index: int, section: Any) -> None:
+        self._set([*self.entries[:index], section, *self.entries[index:]])
+
+    def remove(self, index: int) -> None:
+        self._set([*self.entries[:index], *self.entries[index + 1 :]])
+
+    def swap(self, first: int, second: int) -> None:
+        entries = list(self.entries)
+        entries[first], entries[second] = entries[second], entries[first]
+        self._set(entries)
+
+    def work_out(self, entries: Callable[[Scene, list[Any]], list[Any]]) -> None:
+        """Replace the list with one that may take a while to make."""
+
+        def change(scene: Scene) -> Scene:
+            return self._holding(scene, entries(scene, list(scene.at(self.place))))
+
+        self.store.work_out(SlowEdit(change, lambda error: self.mistake.say(str(error))))
+
+    def outline(self, chosen: int | None) -> None:
+        """Mark the card of the chosen run, counted from 1."""
+        for card in self.cards:
+            restyle(card, "chosen", card.index + 1 == chosen)
+
+    def changeEvent(self, a0: QEvent | None) -> None:
+        if a0 is not None and a0.type() == QEvent.Type.StyleChange:
+            self._later.start()
+
+    def _set(self, entries: list[Any]) -> None:
+        with self.mistake.catching():
+            self.store.set(self._holding(self.store.scene, entries))
+
+    def _holding(self, scene: Scene, entries: list[Any]) -> Scene:
+        return scene.put(self.place[:-1], {str(self.place[-1]): entries})
+
+    @pyqtSlot()
+    def _follow(self) -> None:
+        if self.entries != self._entries:
+            self._rebuild()
+
+    def _rebuild(self) -> None:
+        self._entries = entries = self.entries
+        self.mistake.say()
+        while len(self.cards) > len(entries):
+            card = self.cards.pop()
+            self._column.removeWidget(card)
+            discard(card)
+        for index in range(len(self.cards), len(entries))[:CARDS_AT_ONCE]:
+            self.cards.append(self._card(self, index))
+            self.cards[index].clicked.connect(self.clicked)
+            self._column.insertWidget(index, self.cards[index])
+        for card in self.cards:
+            card.refresh()
+        if len(self.cards) < len(entries):
+            self._later.start()
+        self.refreshed.emit()
+
+
+class AddRun(QPushButton):
+    """A menu of the optimizers, plug-ins among them. `make` gives the run for the one picked."""
+
+    def __init__(
+        self,
+        cards: CardList,
+        make: Callable[[Scene, str], Run],
+        help: str,
+        offers: Callable[[type[Optimizer]], bool] = lambda kind: True,
+    ) -> None:
+        super().__init__("+ Add optimizer")
+        describe(self, "Add optimizer", help)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.pressed.connect(leave_field)
+        self._cards, self._make, self._offers = cards, make, offers
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._list)
+        self.setMenu(self._menu)
+
+    def add(self, optimizer: str) -> None:
+        self._cards.work_out(lambda scene, runs: [*runs, self._make(scene, optimizer)])
+
+    def _list(self) -> None:
+        self._menu.clear()
+        for kind in filter(self._offers, OPTIMIZERS):
+            add_action(self._menu, kind.name, partial(self.add, kind.name), kind.summary())

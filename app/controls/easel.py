@@ -1,0 +1,74 @@
+"""Figures are painted on a thread, so that no picture, however large, holds up the window."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PyQt6.QtCore import QObject, QSize, pyqtSignal
+from PyQt6.QtGui import QImage
+
+from ravine.app.figures.figure import Figure, Raster
+from ravine.app.jobs import Job
+from ravine.core.progress import Report
+
+PATIENCE = 0.03  # seconds, past which a long history comes in parts
+
+_painter = ThreadPoolExecutor(1, "painter")
+
+
+@dataclass(frozen=True)
+class Shot:
+    figure: Figure[Any]
+    position: float
+    size: QSize  # in pixels
+    scale: float  # pixels to a unit
+
+
+class Easel(QObject):
+    painted = pyqtSignal()  # a frame that came late is there
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job = Job(self, _painter)
+        self._job.partial.connect(self._take)
+        self._job.finished.connect(self._take)
+        self._job.failed.connect(self._fail)
+        self._waiting = False
+        self._asked: Shot | None = None
+        self._frame = QImage()
+        self._raster = Raster(PATIENCE)
+
+    def frame(self, shot: Shot) -> QImage:
+        """The picture of this shot or, if that takes long, the one before it."""
+        if shot != self._asked:
+            self._asked, self._waiting = shot, True
+            self._job.start(partial(_paint, self._raster, shot), follows=self._job.busy)
+            self._waiting = False
+        return self._frame
+
+    def clear(self) -> None:
+        self._job.cancel()
+        self._asked, self._frame = None, QImage()
+        self.rest()
+
+    def rest(self) -> None:
+        """Let go of the layers that only further frames would need."""
+        self._raster = Raster(PATIENCE)
+
+    def _take(self, frame: QImage) -> None:
+        self._frame = frame
+        if not self._waiting:
+            self.painted.emit()
+
+    def _fail(self, problem: str) -> None:
+        self._take(QImage())
+        raise RuntimeError(f"a figure could not be painted: {problem}")
+
+
+def _paint(raster: Raster, shot: Shot, report: Report) -> QImage:
+    while True:
+        frame = raster.image(shot.figure, shot.position, shot.size, shot.scale)
+        if not raster.behind:
+            return frame
+        report(0, frame)

@@ -1,0 +1,122 @@
+"""The layout of every tab: controls on the left, a figure on the right, playback and Export."""
+
+from typing import ClassVar
+
+from PyQt6.QtCore import QByteArray, Qt, pyqtSignal
+from PyQt6.QtGui import QHideEvent
+from PyQt6.QtWidgets import QLayout, QSplitter, QWidget
+
+from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.file_dialogs import settings
+from ravine.app.controls.notice import Notice
+from ravine.app.controls.transport import Transport
+from ravine.app.controls.widgets import (
+    Message,
+    Scroller,
+    button,
+    column,
+    frame,
+    label,
+    one_of,
+    progress_bar,
+    restyle,
+    row,
+)
+from ravine.app.playback import Playback
+from ravine.app.store import Store
+from ravine.app.views import views_of
+
+PANEL_WIDTH = 330
+
+
+class Stage(QWidget):
+    tab: ClassVar[str]
+    export_requested = pyqtSignal()
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.views = views_of(self.tab)
+        self.presenting = False
+        self.playback = Playback(self)
+        self.canvas = Canvas(self.playback)
+        self.canvas.setMinimumSize(360, 220)
+        self._lay_out()
+
+    def add(self, *items: QWidget | QLayout | str) -> None:
+        """Append to the panel. A string is a heading."""
+        for item in items:
+            if isinstance(item, str):
+                item = column(label(item.upper(), "heading"), margins=(0, 6, 0, 0))
+            if isinstance(item, QLayout):
+                self._controls.addLayout(item)
+            else:
+                self._controls.addWidget(item)
+
+    def present(self, presenting: bool, magnification: float) -> None:
+        self.presenting = presenting
+        self.panel.setVisible(not presenting)
+        self.export_button.setVisible(not presenting)
+        self.panel_button.setVisible(presenting)
+        restyle(self.lesson, "large", presenting)
+        for canvas in self.findChildren(Canvas):
+            if not self.panel.isAncestorOf(canvas):
+                canvas.magnify(magnification)
+
+    def remember_layout(self) -> None:
+        settings().setValue(f"{self.tab}-split", self.figures.saveState())
+
+    def restore_layout(self) -> None:
+        self.figures.restoreState(settings().value(f"{self.tab}-split", QByteArray(), QByteArray))
+
+    def hideEvent(self, a0: QHideEvent | None) -> None:
+        if self.playback.playing:
+            self.playback.to_end()
+
+    def _lay_out(self) -> None:
+        self._controls = column()
+        self.panel = Scroller(
+            "panel", PANEL_WIDTH, frame("", column(self._controls, None, margins=12))
+        )
+        captions = {name: (view.title, view.help) for name, view in self.views.items()}
+        self.view_buttons = one_of(captions, self.store.show_view)
+        self.status = label(role="warning")
+        self.progress = progress_bar()
+        self.progress.setFixedWidth(110)
+        self.run_button = button("Run", "Start or stop (Ctrl+R).", role="primary")
+        self.run_button.setMinimumWidth(72)
+        self.tools = row(spacing=2)  # at the right of the bar above the figure
+        switch = row(*(self.view_buttons.values() if len(self.views) > 1 else ()), spacing=2)
+        self.bar = row(
+            switch, None, self.status, self.progress, self.tools, self.run_button, spacing=8
+        )
+        self.lesson = Notice()
+        self.problem = Message()
+        self.figures = QSplitter(Qt.Orientation.Vertical)  # more can go below the canvas
+        self.figures.setChildrenCollapsible(False)
+        self.figures.setHandleWidth(1)
+        self.figures.addWidget(self.canvas)
+        self.figures.setStretchFactor(0, 1)
+        self.middle = row(self.figures, spacing=0)  # more can go beside it
+        self.transport = Transport(self.playback)
+        self.export_button = button(
+            "Export…", "Save a clip, a picture or the numbers (Ctrl+E).", self.export_requested.emit
+        )
+        restyle(self.export_button, "role", "primary")
+        self.panel_button = button("Controls", "Show or hide the panel.", self._toggle_panel)
+        self.panel_button.hide()
+        foot = row(
+            self.transport,
+            self.panel_button,
+            self.export_button,
+            spacing=12,
+            margins=(10, 6, 12, 6),
+        )
+        foot.setStretch(0, 1)
+        head = column(self.lesson, self.bar, self.problem, margins=(10, 6, 12, 0))
+        stage = column(head, self.middle, frame("transport", foot), spacing=0)
+        stage.setStretch(1, 1)
+        self.setLayout(row(self.panel, frame("stage", stage), spacing=0))
+
+    def _toggle_panel(self) -> None:
+        self.panel.setVisible(self.panel.isHidden())
