@@ -38,6 +38,9 @@ class Job(QObject):
     busy_changed = pyqtSignal(bool)
     _news = pyqtSignal(object)
 
+    glance = GLANCE
+    _hurried_until = 0.0
+
     def __init__(self, parent: QObject, thread: ThreadPoolExecutor | None = None) -> None:
         """Jobs that are given the same `thread` take turns on it."""
         super().__init__(parent)
@@ -61,7 +64,7 @@ class Job(QObject):
         request = _Request(work)
         self._requests = [*(r for r in self._requests if not r.cancelled), request]
         self._last = [self._thread.submit(self._run, request)]
-        if (self._quick or not follows) and request.shown.wait(GLANCE):
+        if (self._quick or not follows) and self._glance_at(request):
             self._deliver(request)
         else:
             self._quick = False
@@ -81,6 +84,14 @@ class Job(QObject):
         self._closed = True
         self.cancel()
         wait(self._last)
+
+    def _glance_at(self, request: _Request) -> bool:
+        """Whether it shows something at once. After one vain wait, all jobs do without a while."""
+        if time.perf_counter() < Job._hurried_until:
+            return False
+        if not request.shown.wait(self.glance):
+            Job._hurried_until = time.perf_counter() + 3 * GLANCE
+        return request.shown.is_set()
 
     def _run(self, request: _Request) -> None:
         if request.overtaken or request.cancelled:

@@ -1,9 +1,14 @@
 """The window's appearance, which follows the system's light or dark theme."""
 
+import re
+import time
+from collections import deque
+from collections.abc import Callable
 from dataclasses import asdict
 from string import Template
 
-from PyQt6.QtCore import Qt
+from PyQt6 import sip
+from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
 from PyQt6.QtWidgets import QApplication, QWidget
 
@@ -26,15 +31,7 @@ def apply_theme(window: QWidget, choice: str) -> None:
     application, hints = QApplication.instance(), QGuiApplication.styleHints()
     assert isinstance(application, QApplication) and hints is not None
     theme = THEMES.get(choice, DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT)
-    colours = asdict(theme) | {
-        "hover": mix(theme.panel, theme.ink, 0.07).name(),
-        "tint": mix(theme.paper, theme.accent, 0.12).name(),
-        "strong": mix(theme.accent, "#000000", 0.15).name(),
-        "dim": mix(theme.panel, theme.muted, 0.6).name(),
-        "icons": (resources.FOLDER / "icons").as_posix(),
-    }
-    sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8")).substitute(colours)
-    if sheet == window.styleSheet():
+    if theme.name == window.property("theme"):
         return
     roles = QPalette.ColorRole
     palette = QPalette(QColor(theme.panel), QColor(theme.panel))
@@ -49,7 +46,7 @@ def apply_theme(window: QWidget, choice: str) -> None:
         for role in group:
             palette.setColor(role, QColor(colour))
             if colour == theme.ink:
-                palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(colours["dim"]))
+                palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_colours(theme)["dim"]))
     if application.font().family() != FAMILY:
         application.setStyle("Fusion")
         face = QFont(FAMILY)
@@ -58,4 +55,63 @@ def apply_theme(window: QWidget, choice: str) -> None:
         face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
         application.setFont(face)
     application.setPalette(palette)
-    window.setStyleSheet(sheet)  # several times faster than the application's
+    window.setProperty("theme", theme.name)
+    if window.styleSheet():
+        _Repolish(window)
+    else:  # on the window, it is several times faster than on the application
+        window.setStyleSheet(for_each_theme(_rules))
+
+
+def for_each_theme(rules: Callable[[Theme], str]) -> str:
+    """One style sheet for all the themes: to replace it would restyle every widget at once."""
+    return "".join(
+        ", ".join(f'[theme="{name}"] {selector.strip()}' for selector in selectors.split(","))
+        + body
+        for name, theme in THEMES.items()
+        for selectors, body in re.findall(r"([^{}]+)({[^{}]*})", rules(theme))
+    )
+
+
+def repolish(widget: QWidget) -> None:
+    """Look the widget up in the style sheet again."""
+    if style := widget.style():
+        style.unpolish(widget)
+        style.polish(widget)
+    widget.update()
+
+
+class _Repolish(QTimer):
+    """Restyles a window's widgets, a few at a time and those in sight first."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        widgets = [window, *window.findChildren(QWidget)]
+        self._waiting = deque(sorted(widgets, key=lambda w: w.visibleRegion().isEmpty()))
+        self.timeout.connect(self._go_on)
+        self.start()
+        self._go_on()
+
+    def _go_on(self) -> None:
+        deadline = time.perf_counter() + 0.03
+        while self._waiting and time.perf_counter() < deadline:
+            if not sip.isdeleted(widget := self._waiting.popleft()):
+                repolish(widget)
+                QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
+        if not self._waiting:
+            self.stop()
+            self.deleteLater()
+
+
+def _rules(theme: Theme) -> str:
+    icons = (resources.FOLDER / "icons").as_posix()
+    sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))
+    return sheet.substitute(_colours(theme), icons=icons)
+
+
+def _colours(theme: Theme) -> dict[str, str]:
+    return asdict(theme) | {
+        "hover": mix(theme.panel, theme.ink, 0.07).name(),
+        "tint": mix(theme.paper, theme.accent, 0.12).name(),
+        "strong": mix(theme.accent, "#000000", 0.15).name(),
+        "dim": mix(theme.panel, theme.muted, 0.6).name(),
+    }

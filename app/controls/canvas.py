@@ -1,5 +1,6 @@
 """The widget that shows a figure, and turns the pointer's doings into data."""
 
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
@@ -26,8 +27,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     boxed = pyqtSignal(str, object, object)  # two opposite corners
     released = pyqtSignal(str)  # the end of any click, drag or turn of the wheel
     hovered = pyqtSignal(str, object)  # a point, or None on leaving
+    laid_out = pyqtSignal()  # `figure` is new
 
     figure: Figure[Any] | None = None
+    _look: Look | None = None
     _source: tuple[MakeFigure, object] | None = None
 
     def __init__(self, playback: Playback | None = None, name: str = "Figure") -> None:
@@ -43,13 +46,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._veiled = False
         self._note = ""
         self._easel = Easel(self)
+        self._easel.laid_out.connect(self._take)
         self._easel.painted.connect(self.viewport().update)
         self._areas: list[_Area] = []
         if playback:
             playback.moved.connect(self.viewport().update)
 
+    @property
+    def behind(self) -> bool:
+        """Whether `figure` is yet to catch up with what was last displayed."""
+        return self._easel.laying_out
+
     def display(self, make: MakeFigure, result: object) -> None:
-        self._source = make, result
+        self._source, self._note = (make, result), ""
         self._lay_out()
 
     def empty(self, note: str = "") -> None:
@@ -97,7 +106,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if self.figure is not None and self.figure.look.theme != current_theme():
+        if self._look is not None and self._look.theme != current_theme():
             self._lay_out()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -106,8 +115,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _lay_out(self) -> None:
         if self._source is not None:
             page = QSizeF(self.size()) / self.magnification
-            self.figure = fit(*self._source, page, Look(current_theme(), on_screen=True))
-            self._place_areas(self.figure.regions())
+            self._look = Look(current_theme(), on_screen=True)
+            self._easel.lay_out(partial(fit, *self._source, page, self._look))
+
+    def _take(self, figure: Figure[Any]) -> None:
+        self.figure = figure
+        self._place_areas(figure.regions())
+        self.laid_out.emit()
 
     def _place_areas(self, regions: list[Region]) -> None:
         # Areas are kept for reuse: one may be in the middle of a drag.

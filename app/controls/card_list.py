@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QEvent, Qt, pyqtSignal, pyqtSlot
+from PyQt6.QtCore import Qt, pyqtSignal, pyqtSlot
 from PyQt6.QtWidgets import QMenu, QPushButton, QWidget
 
 from ravine.app.controls.widgets import (
@@ -77,10 +77,6 @@ class CardList(QWidget):
         """Mark the card of the chosen run, counted from 1."""
         for card in self.cards:
             restyle(card, "chosen", card.index + 1 == chosen)
-
-    def changeEvent(self, a0: QEvent | None) -> None:
-        if a0 is not None and a0.type() == QEvent.Type.StyleChange:
-            self._later.start()
 
     def _set(self, entries: list[Any]) -> None:
         with self.mistake.catching():

@@ -1,6 +1,7 @@
 """The card of one run or row, which can be renamed, duplicated, moved and removed."""
 
 from itertools import pairwise
+from string import Template
 from typing import Any
 
 from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
@@ -19,8 +20,13 @@ from ravine.app.controls.widgets import (
     label,
     row,
 )
-from ravine.app.style import current_theme
+from ravine.app.style import for_each_theme
 from ravine.core.runs import labels
+
+TINTED = Template(
+    "QCheckBox::indicator:!focus { border-color: $own }"
+    "QCheckBox::indicator:checked, QSlider::sub-page:horizontal { background: $own }"
+)
 
 
 class RunCard(QFrame):
@@ -36,7 +42,7 @@ class RunCard(QFrame):
         self.store = cards.store
         self.index = index
         self.place = (*cards.place, index)
-        self._colour = ""
+        self._colour = 0
         self.fold = icon_button("right", "More settings")
         self.more = icon_button("more", "Duplicate, move or remove")
         self.menu = self._build_menu()
@@ -86,13 +92,10 @@ class RunCard(QFrame):
         self.shown.setChecked(run.visible)
         describe(self.shown, f"Show {name}", "Show or hide this run.")
         self.setAccessibleName(name)
-        colour = current_theme().run(run.colour)
-        if colour != self._colour:
-            self._colour = colour
+        if run.colour != self._colour:
+            self._colour = run.colour
             self.setStyleSheet(
-                f"QCheckBox::indicator:!focus {{ border-color: {colour} }}"
-                f"QCheckBox::indicator:checked {{ background: {colour} }}"
-                f"QSlider::sub-page:horizontal {{ background: {colour} }}"
+                for_each_theme(lambda theme: TINTED.substitute(own=theme.run(run.colour)))
             )
 
     def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:

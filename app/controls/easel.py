@@ -1,5 +1,6 @@
-"""Figures are painted on a thread, so that no picture, however large, holds up the window."""
+"""Figures are laid out and painted on a thread, so that none holds up the window."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -26,29 +27,39 @@ class Shot:
 
 
 class Easel(QObject):
+    laid_out = pyqtSignal(object)
     painted = pyqtSignal()  # a frame that came late is there
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._job = Job(self, _painter)
-        self._job.partial.connect(self._take)
-        self._job.finished.connect(self._take)
-        self._job.failed.connect(self._fail)
+        self._layout, self._painting = Job(self, _painter), Job(self, _painter)
+        for job, take in ((self._layout, self.laid_out.emit), (self._painting, self._take)):
+            job.partial.connect(take)
+            job.finished.connect(take)
+            job.failed.connect(self._fail)
         self._waiting = False
         self._asked: Shot | None = None
         self._frame = QImage()
         self._raster = Raster(PATIENCE)
 
+    @property
+    def laying_out(self) -> bool:
+        return self._layout.busy
+
+    def lay_out(self, make: Callable[[], Figure[Any]]) -> None:
+        self._layout.start(lambda report: make(), follows=self._layout.busy)
+
     def frame(self, shot: Shot) -> QImage:
         """The picture of this shot or, if that takes long, the one before it."""
         if shot != self._asked:
             self._asked, self._waiting = shot, True
-            self._job.start(partial(_paint, self._raster, shot), follows=self._job.busy)
+            self._painting.start(partial(_paint, self._raster, shot), follows=self._painting.busy)
             self._waiting = False
         return self._frame
 
     def clear(self) -> None:
-        self._job.cancel()
+        self._layout.cancel()
+        self._painting.cancel()
         self._asked, self._frame = None, QImage()
         self.rest()
 
@@ -63,7 +74,7 @@ class Easel(QObject):
 
     def _fail(self, problem: str) -> None:
         self._take(QImage())
-        raise RuntimeError(f"a figure could not be painted: {problem}")
+        raise RuntimeError(f"a figure could not be drawn: {problem}")
 
 
 def _paint(raster: Raster, shot: Shot, report: Report) -> QImage:

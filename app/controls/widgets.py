@@ -31,7 +31,7 @@ from PyQt6.QtWidgets import (
 )
 
 from ravine.app.figures.theme import SMALL, font, text_width
-from ravine.app.style import current_theme, icon
+from ravine.app.style import current_theme, icon, repolish
 from ravine.core.errors import BadInput
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -54,10 +54,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     if widget.property(name) != value:
         widget.setProperty(name, value)
         for styled in (widget, *widget.findChildren(QLabel)):
-            if style := styled.style():
-                style.unpolish(styled)
-                style.polish(styled)
-        widget.update()
+            repolish(styled)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

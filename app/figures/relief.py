@@ -100,7 +100,9 @@ class Camera:
         )
 
     def place(self, points: Array) -> Array:
-        placed: Array = self.origin + self.scale * points @ np.array([self.right, -self.up]).T
+        # Not BLAS, whose threads crawl on a long, thin product when the cores are busy.
+        ways = self.scale * np.array([self.right, -self.up])
+        placed: Array = self.origin + np.einsum("...j,ij->...i", points, ways)
         return placed
 
     def sees(self, points: Array) -> Array:

@@ -7,7 +7,7 @@ from ravine.app.figures.legend import paint_counter
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded, text_width
 from ravine.app.figures.trials import BestCurves, TrialScatter, score_text
-from ravine.core.network.findings import LEADERS, Findings, leaders
+from ravine.core.network.findings import LEADERS, Findings
 from ravine.core.network.search_settings import VARIED
 from ravine.core.network.trials import Trial
 from ravine.core.notation import format_number
@@ -21,13 +21,12 @@ class _Landing(Figure[Findings]):
 
     def lay_out(self) -> None:
         self.length = len(self.result.trials)
-        self._ranked = leaders(self.result.trials, self.length)
 
     def standings(self, position: float) -> tuple[list[Trial], Trial | None]:
         """The leaders among the trials that have landed, and the trial to mark."""
         landed = self.result.trials[: int(position)]
         latest = landed[-1].number if landed else 0
-        best = [trial for trial in self._ranked if trial.number <= latest][:LEADERS]
+        best = [trial for trial in self.result.ranked if trial.number <= latest][:LEADERS]
         chosen = self.result.chosen
         return best, chosen if chosen and chosen.number <= latest else next(iter(best), None)
 

@@ -13,7 +13,7 @@ from ravine.app.figures.map_marks import ramp
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded, text_width
 from ravine.core.elementwise import Array
-from ravine.core.network.findings import Findings, leaders
+from ravine.core.network.findings import LEADERS, Findings
 from ravine.core.network.search_settings import SCORE, VARIED, Round
 from ravine.core.network.trials import Trial
 from ravine.core.notation import format_number
@@ -54,7 +54,7 @@ class TrialScatter:
         values = [[self._value(trial, key) for trial in findings.trials] for key in self.keys]
         self.points = self.axes.place(*np.array(values, float))
         shares = np.nan_to_num(self.scores.share([trial.score for trial in findings.trials]))
-        self._colours = [QColor(*rgba) for rgba in _shades(shares).round().astype(int).tolist()]
+        self._colours = _shades(shares).round().astype(int)
         self._radius = 2.5 if findings.search.total > CROWD else 4.5 if plot.width() > 300 else 3.5
 
     def _scale(self, key: str) -> Scale:
@@ -118,9 +118,13 @@ class TrialScatter:
             elif outcome.ending:
                 _paint_cross(sketch, x, y, radius - 1)
             elif crowded:
-                sketch.painter.fillRect(QRectF(x - 2, y - 2, 4, 4), self._colours[index])
+                sketch.painter.fillRect(
+                    QRectF(x - 2, y - 2, 4, 4), QColor(*self._colours[index].tolist())
+                )
             else:
-                sketch.marker(x, y, radius, self._colours[index], outline, width=0.8)
+                sketch.marker(
+                    x, y, radius, QColor(*self._colours[index].tolist()), outline, width=0.8
+                )
 
     def paint_marks(self, sketch: Sketch, count: int, chosen: Trial | None) -> None:
         """The ring around the chosen trial, and the key to those without a score."""
@@ -164,7 +168,7 @@ class BestCurves:
 
     def __init__(self, findings: Findings, rect: QRectF) -> None:
         self.findings = findings
-        shown = [*leaders(findings.trials), *filter(None, [findings.chosen])]
+        shown = [*findings.ranked[:LEADERS], *filter(None, [findings.chosen])]
         span = score_scale([score for trial in shown for _, score in trial.outcome.curve])
         steps = Scale(0, max(findings.training.steps, 1), whole=True)
         plot = Axes.inset(rect.adjusted(0, 0, -24, 0))

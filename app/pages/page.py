@@ -49,6 +49,7 @@ class Page(Stage):
         for canvas in self.figures.findChildren(Canvas):
             canvas.pointed.connect(self._scrub)
             canvas.released.connect(store.settle)
+        self.canvas.laid_out.connect(self._fit_playback)
         self.run_button.clicked.connect(self.run_or_stop)
         self.job.partial.connect(self._arrive)
         self.job.finished.connect(self._finish)
@@ -118,8 +119,8 @@ class Page(Stage):
 
     def replay(self) -> None:
         """Play from the start, once the figure is up to date."""
-        self._replay_due = self.job.busy
-        if not self.job.busy:
+        self._replay_due = self.job.busy or self.canvas.behind
+        if not self._replay_due:
             self.playback.replay()
 
     def exportable(self) -> tuple[Scene, Any]:
@@ -193,31 +194,33 @@ class Page(Stage):
         self._show(replace(self._asked, result=result))
 
     def _finish(self, result: Any) -> None:
+        self._replay_due |= self.view.starts_itself and self.isVisible() and self.playback.at_end
         self._arrive(result)
-        if self._replay_due or (
-            self.view.starts_itself and self.isVisible() and self.playback.at_end
-        ):
-            self.replay()
 
     def _show(self, answer: Answer) -> None:
         if answer.result is None:
             self._shown = answer
             self.canvas.empty(self.invitation if self.view.slow else "")
+            if self.view.slow:
+                self.playback.fit(0, "", int)
         else:
             self._shown = replace(answer, result=self.view.dress(answer.result, self.store.scene))
             self.canvas.display(self.view.figure, self.result)
-        if (figure := self.canvas.figure) is not None:
-            self.playback.fit(figure.length, figure.unit, figure.count)
-        elif self.view.slow:
-            self.playback.fit(0, "", int)
         self.show_result()
         self.show_status()
+
+    def _fit_playback(self) -> None:
+        if (figure := self.canvas.figure) is not None:
+            self.playback.fit(figure.length, figure.unit, figure.count)
+        if self._replay_due:
+            self.replay()
 
     def _scrub(self, region: str, step: float) -> None:
         if region == "step" and self.canvas.figure:
             self.playback.seek(round(step / self.canvas.figure.stride))
 
     def _fail(self, problem: str) -> None:
+        self._replay_due = False
         self.problem.say(problem)
         self.show_status()
 

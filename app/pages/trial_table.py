@@ -28,6 +28,7 @@ class Column:
     text: Callable[[Trial], str]
     rank: Callable[[Trial], Any]  # what it sorts by
     width: int = 50
+    best_first: bool = False  # its highest text has the lowest rank
 
 
 def _columns(findings: Findings) -> list[Column]:
@@ -45,7 +46,7 @@ def _columns(findings: Findings) -> list[Column]:
 
     return [
         Column("trial", lambda t: str(t.number), lambda t: t.number),
-        Column(VALIDATION, score, lambda t: [-part for part in t.standing]),
+        Column(VALIDATION, score, lambda t: t.standing, best_first=True),
         *map(setting, findings.search.keys),
         Column("train", lambda t: score_text(t.outcome.train_score), fit),
     ]
@@ -115,7 +116,7 @@ class TrialTable(QTableView):
             columns = _columns(findings)
             by = columns[min(self.header.sortIndicatorSection(), len(columns) - 1)]
             backward = self.header.sortIndicatorOrder() == Order.DescendingOrder
-            trials = sorted(findings.trials, key=by.rank, reverse=backward)
+            trials = sorted(findings.trials, key=by.rank, reverse=backward != by.best_first)
         self._filling = True
         self.rows.show(columns, trials)
         if findings:

@@ -1,7 +1,7 @@
 """What a search has found so far, and what that says about the next round."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,12 +15,6 @@ EDGE = 0.15  # the share of a round's trials that lie at one edge of a range
 MARGIN, REACH = 0.05, 0.25  # shares of a range: around the leaders, and past an edge they sit at
 
 
-def leaders(trials: Sequence[Trial], count: int = LEADERS) -> list[Trial]:
-    """The best of those with a score, best first."""
-    scored = [trial for trial in trials if not math.isnan(trial.score)]
-    return sorted(scored, key=lambda trial: trial.standing)[:count]
-
-
 @dataclass(frozen=True, eq=False)
 class Findings:
     search: Search
@@ -30,8 +24,14 @@ class Findings:
     test: Outcome | None = None  # of the trial that `search.tested` names
 
     @cached_property
+    def ranked(self) -> list[Trial]:
+        """The trials with a score, best first."""
+        scored = (trial for trial in self.trials if not math.isnan(trial.score))
+        return sorted(scored, key=lambda trial: trial.standing)
+
+    @property
     def best(self) -> Trial | None:
-        return next(iter(leaders(self.trials)), None)
+        return next(iter(self.ranked), None)
 
     @property
     def chosen(self) -> Trial | None:
@@ -54,7 +54,7 @@ class Findings:
         It goes by rank, so that a setting that makes no difference is seldom named.
         """
         latest = [trial for trial in self.trials if trial.round == self.trials[-1].round]
-        scored = leaders(latest, len(latest))
+        scored = [trial for trial in self.ranked if trial.round == self.trials[-1].round]
         if len(scored) < ENOUGH:
             return {}
         outer = math.ceil(EDGE * len(latest)) + 1
@@ -82,7 +82,7 @@ class Findings:
 
     def narrowed(self) -> dict[str, Span]:
         """Ranges around the best trials. Where those sit at an edge, the range moves past it."""
-        best = leaders(self.trials)
+        best = self.ranked[:LEADERS]
         ranges = self._last_ranges
         for key, span in ranges.items() if best else ():
             varied = VARIED[key]

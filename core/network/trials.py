@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Trial:
     def score(self) -> float:
         return self.outcome.score
 
-    @property
+    @cached_property
     def standing(self) -> tuple[float, float, int]:
         """Sorts the best first. Of two with equal scores, the one with less loss is better."""
         if math.isnan(self.score):

@@ -293,7 +293,7 @@ def test_an_lr_slider_moves_on_when_it_is_let_go_at_its_end(user, page):
 
 
 def test_theory_marks_no_limit_on_a_clipped_run(user):
-    page = user.open({"landscape": {"runs": [{"optimizer": "sgd"}, {"clip": 0.5}]}}).page
+    page = user.open({"landscape": {"runs": [{"lr": 0.9}, {"lr": 0.9, "clip": 0.5}]}}).page
     assert ["diverges" in lr_of(page, index).slider.toolTip() for index in (0, 1)] == [True, False]
 
 
