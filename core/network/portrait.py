@@ -156,7 +156,7 @@ def _gallery(
     gallery = Gallery(images(shown), after, images(mean[None]))
     if found is None:
         return gallery
-    axes = found.axes[:, : max(components, MOST_EIGEN_IMAGES)]
+    axes = found.axes(max(components, MOST_EIGEN_IMAGES))
     mixtures = ((shown - mean) @ axes).astype(np.float32)
     stds = np.sqrt(found.variances + WHITEN_EPS).astype(np.float32)
     return replace(gallery, eigen=images(axes.T), mixtures=mixtures, stds=stds)

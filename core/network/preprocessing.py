@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,7 +32,16 @@ class Spectrum:
 
     mean: Array
     variances: Array
-    axes: Array  # (features, components), of unit length
+    leading: Array  # (features, components), of unit length; any others have no variance
+
+    def axes(self, count: int) -> Array:
+        return (self.leading if count <= self.leading.shape[1] else self._whole)[:, :count]
+
+    @cached_property
+    @one_blas_thread()
+    def _whole(self) -> Array:
+        others = np.linalg.qr(self.leading, "complete").Q[:, self.leading.shape[1] :]
+        return np.hstack([self.leading, others])
 
     @property
     def explained(self) -> Array:
@@ -81,7 +91,7 @@ def rotation(found: Spectrum, method: str, components: int | None) -> Transform:
         raise BadInput(problem, "components")
     kept = found.variances[:components]
     scale = 1 / np.sqrt(kept + WHITEN_EPS) if method == "whiten" else np.ones_like(kept)
-    return Transform(found.mean, scale, found.axes[:, :components])
+    return Transform(found.mean, scale, found.axes(len(kept)))
 
 
 def has_spectrum(x: Array) -> bool:
@@ -103,10 +113,9 @@ def spectrum(x: Array, report: Report = silent) -> Spectrum:
     mean = x.mean(axis=0, dtype=float)
     if 2 * rows < features <= LARGEST_EIGENPROBLEM:
         # Only the space that the rows span has variance, so only it needs an eigenproblem.
-        basis, spans = np.linalg.qr((x - mean).T, "complete")
-        variances, mixtures = np.linalg.eigh(spans[:rows] @ spans[:rows].T / rows)
-        variances = np.append(np.zeros(features - rows), variances)
-        axes = np.hstack([basis[:, rows:], basis[:, :rows] @ mixtures])
+        basis, spans = np.linalg.qr((x - mean).T)
+        variances, mixtures = np.linalg.eigh(spans @ spans.T / rows)
+        variances, axes = np.append(np.zeros(features - rows), variances), basis @ mixtures
     elif features <= LARGEST_EIGENPROBLEM:
         covariance = np.zeros((features, features))
         for _, block in _blocks(x, mean, report):

@@ -104,9 +104,10 @@ def test_few_rows_need_only_a_small_eigenproblem_and_still_give_a_whole_rotation
     sizes, eigh = [], np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda matrix: sizes.append(len(matrix)) or eigh(matrix))
     found = preprocessing.spectrum(x.T)
-    assert sizes == [6]
-    np.testing.assert_allclose(found.axes.T @ found.axes, np.eye(200), atol=1e-12)
-    covariance = found.axes * found.variances @ found.axes.T
+    assert (sizes, found.leading.shape) == ([6], (200, 6))
+    axes = found.axes(200)
+    np.testing.assert_allclose(axes.T @ axes, np.eye(200), atol=1e-12)
+    covariance = axes * found.variances @ axes.T
     np.testing.assert_allclose(covariance, np.cov(x, bias=True), atol=1e-10)
     assert (np.diff(found.variances) <= 0).all()
 
