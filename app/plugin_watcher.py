@@ -5,7 +5,9 @@ import gc
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from ravine.app.jobs import Job
 from ravine.core.progress import Report
 
 QUIET = 120  # milliseconds between a change and the reload, since an editor saves in several steps
+TICK = 0.05  # seconds between two looks at whether a load is still wanted
 
 
 class PluginWatcher(QObject):
@@ -28,6 +31,7 @@ class PluginWatcher(QObject):
         self.job = Job(self)
         self._stamps: dict[Path, object] = {}  # of each file, when it was last read
         self._waiting: list[Path] = []
+        self._loading: Path | None = None
         self._files = QFileSystemWatcher(self)
         self._quiet = QTimer(self)
         self._quiet.setSingleShot(True)
@@ -41,6 +45,8 @@ class PluginWatcher(QObject):
         """Load a file and watch it, even if it fails: the next save may mend it."""
         path = path.expanduser().resolve()
         self._stamps.setdefault(path, None)
+        if path == self._loading:  # the older version may never finish
+            self.job.cancel()
         if path not in self._waiting:
             self._waiting.append(path)
         self._start_next()
@@ -48,7 +54,7 @@ class PluginWatcher(QObject):
     def _start_next(self) -> None:
         if self.job.busy or not self._waiting:
             return
-        path = self._waiting.pop(0)
+        path = self._loading = self._waiting.pop(0)
         self._stamps[path] = _stamp(path)
         self._watch(path)
 
@@ -56,7 +62,7 @@ class PluginWatcher(QObject):
             from ravine.core.plugins import prepare, read_source
 
             with _smooth_imports(b"torch" in read_source(path)):
-                return path, prepare(path)
+                return path, _abandonable(lambda: prepare(path), report)
 
         self.job.start(work)
 
@@ -88,6 +94,22 @@ class PluginWatcher(QObject):
                 self.load(path)
 
 
+def _abandonable(work: Callable[[], object], report: Report) -> object:
+    """A user's code never calls `report` and may never return, so nothing joins its thread."""
+    outcome: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="plug-in", daemon=True).start()
+    while not wait([outcome], TICK).done:
+        report(0.0)
+    return outcome.result()
+
+
 def _stamp(path: Path) -> object:
     try:
         status = path.stat()
@@ -105,7 +127,7 @@ def _smooth_imports(of_torch: bool) -> Iterator[None]:
     if not of_torch or "torch._dynamo" in sys.modules:  # the last part that torch.optim loads
         yield
         return
-    if os.name == "posix" and (spec := importlib.util.find_spec("torch")) and spec.origin:
+    if sys.platform != "win32" and (spec := importlib.util.find_spec("torch")) and spec.origin:
         dlopen = ctypes.CDLL(None).dlopen  # a call through ctypes lets go of the lock
         for name, mode in (("libtorch_global_deps.*", os.RTLD_GLOBAL), ("libtorch.*", 0)):
             for library in (Path(spec.origin).parent / "lib").glob(name):

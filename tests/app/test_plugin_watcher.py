@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from ravine.core.optimizers import OPTIMIZERS
@@ -73,3 +76,32 @@ def test_slow_files_load_in_turn_while_the_window_goes_on(user, file):
     assert "Mine" not in OPTIMIZERS
     user.wait()
     assert OPTIMIZERS.names[-2:] == ["Mine", "other.Mine"]
+
+
+def test_a_file_that_hangs_loads_once_it_is_mended(user, qtbot, file):
+    window, began = user.open(), file.with_name("began")
+    file.write_text(f"import time; open({str(began)!r}, 'w').close(); time.sleep(20)")
+    window.plugins.load(file)
+    qtbot.waitUntil(began.exists)
+    with qtbot.waitSignal(window.plugins.loaded):
+        file.write_text(SOURCE.format(stride=1))
+
+
+def test_a_file_that_never_returns_keeps_neither_the_window_nor_python_open(file):
+    file.write_text("import sys\nsys.began = True\nwhile True: pass")
+    script = f"""if True:
+        import pathlib, sys
+        from PyQt6.QtCore import QSettings, QTimer
+        from ravine.app import show
+        from ravine.app.window.window import Window
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, ".")
+        def begin(self):
+            self.plugins.load(pathlib.Path({file.name!r}))
+            timer = QTimer(self, timeout=lambda: hasattr(sys, "began") and self.close())
+            timer.start(50)
+        Window.begin = begin
+        show()
+    """
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, cwd=file.parent, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
