@@ -24,6 +24,14 @@ def own_file(source: Path | None) -> Path | None:
     return source if is_own else None
 
 
+def _left_off(restored: Scene) -> tuple[Path | None, Scene]:
+    """The file that the last session was editing, if it still opens, and what that holds."""
+    if name := settings().value("last_session_of", ""):
+        with suppress(BadInput):
+            return Path(name), open_scene(name).edit(view=restored.view)
+    return None, restored
+
+
 class Documents(QObject):
     failed = pyqtSignal(str)
 
@@ -42,6 +50,7 @@ class Documents(QObject):
         with suppress(OSError):
             self._autosave_file.replace(self.last_session)
             self.left_unsaved = settings().value("unsaved", False, bool)
+            settings().setValue("last_session_of", settings().value("autosave_of", ""))
         self._due = QTimer(self)
         self._due.setSingleShot(True)
         self._due.timeout.connect(self.autosave)
@@ -61,8 +70,13 @@ class Documents(QObject):
             return False
         self._refused = None
         self.autosave()
-        self.source = None if source == self.last_session else source.absolute()
-        self._store.open(scene, own_file(self.source))
+        self.source, saved = (
+            _left_off(scene) if source == self.last_session else (source.absolute(), scene)
+        )
+        self._store.open(saved, own_file(self.source))
+        if scene != saved:  # as an edit, so that it counts as unsaved
+            self._store.set(scene)
+            self._store.opened.emit()
         self._remember(self.source)
         return True
 
@@ -120,6 +134,7 @@ class Documents(QObject):
             try:
                 self._autosave_file.parent.mkdir(parents=True, exist_ok=True)
                 save_scene(store.scene, self._autosave_file)
+                settings().setValue("autosave_of", str(store.file or ""))
             except (OSError, BadInput) as error:
                 self.failed.emit(f"The recovery copy could not be written. {explain(error)}")
             self._autosaved = store.scene
@@ -142,6 +157,8 @@ class Documents(QObject):
         self._store.saved_as(file)
         self._remember(file)
         settings().setValue("unsaved", False)
+        if self._autosaved.edit(view=self._store.scene.view) == self._store.scene:
+            settings().setValue("autosave_of", str(file))
         return True
 
     def _remember(self, file: Path | None) -> None:

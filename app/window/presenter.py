@@ -65,6 +65,7 @@ class Presenter:
 def _scenes_in(folder: Path) -> list[Path]:
     """In the order of their names, with 2 before 10."""
     return sorted(
-        folder.glob("*.toml"),
+        # On a memory stick, macOS puts a hidden ._NAME beside each file.
+        (file for file in folder.glob("[!.]*") if file.suffix.lower() == ".toml"),
         key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(9), file.name.lower()),
     )

@@ -105,6 +105,33 @@ def test_work_outlives_a_crash_and_even_a_launch_that_did_nothing(user, qtbot):
     assert user.window.store.scene.landscape.steps == 77
 
 
+def test_a_restored_session_is_an_unsaved_edit_of_its_file(user, file):
+    crashed = user.open(file, file)
+    crashed.store.edit(["landscape"], {"steps": 77})
+    crashed.documents.autosave()
+    window = user.open()
+    window.store.edit(["landscape"], {"steps": 5})  # a newer recovery copy, of no file
+    window.documents.restore()
+    assert (window.store.file, open_scene(file)) == (file, Scene())
+    assert window.isWindowModified()
+    user.press(Key.Key_S, CONTROL)
+    assert open_scene(file).landscape.steps == 77
+
+
+def test_a_restored_session_follows_save_as_and_has_no_name_once_the_file_is_gone(
+    user, file, monkeypatch
+):
+    copy = file.with_name("copy.toml")
+    monkeypatch.setattr(documents, "ask_where_to_save", lambda *_: copy)
+    user.open(file, file).store.edit(["landscape"], {"steps": 77})
+    user.window.documents.save_as()
+    user.open().documents.restore()
+    assert user.window.store.file == copy and not user.window.isWindowModified()
+    copy.unlink()
+    user.open().documents.restore()
+    assert (user.window.store.file, user.window.store.scene.landscape.steps) == (None, 77)
+
+
 def test_the_size_of_the_window_is_remembered(user):
     window = user.open(size=(760, 640))
     window.close()
@@ -135,6 +162,13 @@ def test_presenting_tucks_the_panel_away_and_pages_through_a_folder(user, tmp_pa
     assert titles == ["2", "10", "10", "2"]
     user.press(Key.Key_Escape)
     assert not window.isFullScreen() and window.page.panel.isVisible()
+
+
+def test_a_folder_from_another_system_presents_the_same_slides(user, tmp_path):
+    save_scene(Scene(title="first"), tmp_path / "A.TOML")
+    (tmp_path / "._A.toml").write_bytes(b"\0\5\26\7")
+    user.open().presenter.present_folder(tmp_path)
+    assert user.window.store.scene.title == "first"
 
 
 def test_page_down_begins_the_lessons(user):
