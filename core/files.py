@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)\s*[-+=@]|[\t\r]")
 
 def check_target(file: Path) -> None:
     """Refuse, before any slow work, a file that could never be written."""
+    if sys.platform == "win32" and (found := re.search(r'[<>:"|?*]', file.name)):
+        raise BadInput(f"{file}: on Windows, a file's name cannot have {found[0]} in it")
     if not file.absolute().parent.is_dir():
         raise BadInput(f"{file}: there is no folder {file.parent}")
     if file.exists() and not file.is_file():
@@ -39,7 +42,11 @@ def replacing(file: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError as error:  # Windows keeps a file that is open in place
+            advice = "it cannot be replaced; if another program has it open, close it there"
+            raise PermissionError(error.errno, advice) from error
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(file)) from error
     finally:

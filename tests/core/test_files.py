@@ -1,10 +1,12 @@
 import csv
 import errno
+import sys
+from pathlib import Path
 
 import pytest
 
 from ravine.core import BadInput
-from ravine.core.files import replacing, write_file, write_table
+from ravine.core.files import check_target, replacing, write_file, write_table
 from ravine.core.notation import format_number, parse_number
 
 
@@ -18,6 +20,7 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
     assert file.read_bytes() == b"old"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges, and there are no modes")
 def test_a_link_is_written_through_and_the_mode_is_kept(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.write_bytes(b"old")
@@ -29,6 +32,26 @@ def test_a_link_is_written_through_and_the_mode_is_kept(tmp_path):
         b"new",
         0o600,
     )
+
+
+def test_a_file_that_is_open_elsewhere_stays_and_the_message_says_what_to_do(tmp_path, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    if sys.platform != "win32":
+        monkeypatch.setattr(Path, "replace", refuse)
+    file = tmp_path / "a.csv"
+    file.write_bytes(b"old")
+    with file.open(), pytest.raises(PermissionError, match=r"has it open.*a\.csv"):
+        write_file(file, b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("name", ["lr=0.1:1.gif", "why?.png"])
+def test_a_name_that_windows_forbids_is_refused_there_at_once(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(BadInput, match=r"cannot have [:?]"):
+        check_target(tmp_path / name)
 
 
 def test_a_missing_folder_is_named(tmp_path):
