@@ -149,18 +149,22 @@ class Workers(Executor):
 
     def _start(self) -> subprocess.Popen[bytes]:
         paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        flags = 0
+        python, flags = sys.executable, 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW
             flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS if self._yields else 0
+            # A venv's python.exe only starts the real one, which would outlast it with our files
+            # still mapped. multiprocessing passes it by in the same way.
+            python, paths["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], python
         with self._lock:
             if self._ended:
                 raise WorkerDied("the workers were stopped")
             process = subprocess.Popen(
                 # -P: a random.py in the current folder must not stand in for Python's own.
-                [sys.executable, "-P", "-m", worker.__name__, str(self._folder)],
+                [python, "-P", "-m", worker.__name__, str(self._folder)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=None if sys.__stderr__ else subprocess.DEVNULL,  # pythonw has none to share
                 env=os.environ | paths | dict.fromkeys(THREAD_SETTINGS, "1"),
                 process_group=0,  # Ctrl-C is for the caller, who then ends them
                 creationflags=flags,

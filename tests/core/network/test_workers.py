@@ -38,6 +38,12 @@ def test_a_worker_has_one_blas_thread_and_survives_errors_and_printing():
         assert workers.submit(os.getpid).result() == pid
 
 
+def test_the_process_that_is_ended_is_the_worker_and_no_launcher_of_it():
+    with Workers(1) as workers:
+        pid, prefix = workers.submit(lambda: (os.getpid(), sys.prefix)).result()
+        assert ([process.pid for process in workers._processes], prefix) == ([pid], sys.prefix)
+
+
 def test_a_large_array_is_written_once_and_removed_afterwards(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     large = np.arange(500_000.0)
