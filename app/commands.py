@@ -1,6 +1,7 @@
 """The commands of the command line, and their arguments."""
 
 import argparse
+import errno
 import signal
 import sys
 from collections.abc import Iterator
@@ -120,12 +121,13 @@ def _tune(given: argparse.Namespace) -> None:
     from ravine.core.runs import labels
     from ravine.core.tuning import tune
 
-    if given.output.suffix.lower() != ".toml":
-        raise BadInput(f"{given.output}: tune writes a scene, so the name must end in .toml")
-    check_target(given.output)
+    file = given.output.expanduser()  # Windows' shells leave ~ alone
+    if file.suffix.lower() != ".toml":
+        raise BadInput(f"{file}: tune writes a scene, so the name must end in .toml")
+    check_target(file)
     with _progress() as report:
         scene = tune(load_scene(given.scene), report)
-    save_scene(scene, given.output)
+    save_scene(scene, file)
     for label, run in zip(labels(scene.landscape.runs), scene.landscape.runs, strict=True):
         _say(f"{label}: {run.describe()}")
 
@@ -145,7 +147,12 @@ def _list(given: argparse.Namespace) -> None:
 
 def _say(line: str) -> None:
     encoding = sys.stdout.encoding  # a Windows pipe has no minus sign
-    print(line.replace("−", "-").encode(encoding, "replace").decode(encoding), flush=True)
+    try:
+        print(line.replace("−", "-").encode(encoding, "replace").decode(encoding), flush=True)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # Windows' word for a closed pipe
+            raise BrokenPipeError from error
+        raise
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -10,6 +11,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Set before numpy loads. Ravine spreads its own work over the cores, and BLAS's threads
     # become many times slower when those are busy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # threadpoolctl cannot reach Apple's
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # as under pythonw
+            setattr(sys, stream, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     try:
         from ravine.app.commands import run
 

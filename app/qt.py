@@ -19,7 +19,10 @@ def start_headless() -> None:
     """Enough of Qt to paint figures."""
     if QGuiApplication.instance() is None:
         qInstallMessageHandler(_on_message)
-        _ours.append(QGuiApplication(["ravine", "-platform", "offscreen"]))
+        # On Windows, offscreen sees no system font, so whatever Inter lacks would be a box.
+        platform = "windows" if sys.platform == "win32" else "offscreen"
+        QGuiApplication.setDesktopSettingsAware(False)  # there may be no desktop to ask
+        _ours.append(QGuiApplication(["ravine", "-platform", platform]))
     load_fonts()
 
 
@@ -33,6 +36,7 @@ def start_with_display() -> None:
         if _ours:  # a figure was exported first, by an application that cannot show a window
             gc.collect()
             sip.delete(_ours.pop())
+            QGuiApplication.setDesktopSettingsAware(True)
         qInstallMessageHandler(_on_message)
         _ours.append(QApplication(["ravine"]))
     load_fonts()
