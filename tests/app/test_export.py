@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import av
@@ -24,6 +25,7 @@ SMALL = {
     "search": {"trials": 3},
 }
 RACE_VIEWS = ("paths", "grid", "3d", "loss")
+ODD_NAME = "日本é" if sys.platform == "win32" else "run-12:30"
 
 
 def pixels(image):
@@ -41,7 +43,7 @@ def test_every_file_gives_its_scene_back(tmp_path, suffix):
         {"title": "a < b & 日本", "view": "grid", "landscape": {"start": [0.1 + 0.2, 1]}}
     )
     assert (
-        open_scene(render(scene, tmp_path / f"run-12:30{suffix}", size="320x180", seconds=0.2))
+        open_scene(render(scene, tmp_path / f"{ODD_NAME}{suffix}", size="320x180", seconds=0.2))
         == scene
     )
 
