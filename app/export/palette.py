@@ -11,6 +11,7 @@ from ravine.core.elementwise import Array
 
 COLOURS = 255  # the last entry is transparent: the encoder marks unchanged pixels with it
 CANDIDATES = 6000
+SLAB = 1 << 20  # pixels at a time; looking them up takes several times their own room
 
 
 class Palette:
@@ -37,21 +38,23 @@ class Palette:
 
     def frame(self, image: QImage) -> av.VideoFrame:
         """The next frame. Only the pixels that differ from the one before are looked up."""
-        pixels = pixels_of(image).ravel()
-        changed = (
-            slice(None)
-            if self._last.isNull()
-            else np.flatnonzero(pixels != pixels_of(self._last).ravel())
-        )
-        colours = pixels[changed] & 0xFFFFFF
+        pixels, indices = pixels_of(image).ravel(), self._indices.ravel()
+        last = None if self._last.isNull() else pixels_of(self._last).ravel()
+        for first in range(0, len(pixels), SLAB):
+            slab = slice(first, first + SLAB)
+            changed = slice(None) if last is None else np.flatnonzero(pixels[slab] != last[slab])
+            indices[slab][changed] = self._look_up(pixels[slab][changed] & 0xFFFFFF)
+        self._last = image
+        return av.VideoFrame.from_ndarray((self._indices, self._table), "pal8")  # type: ignore[arg-type]
+
+    def _look_up(self, colours: Array) -> Array:
         new = np.unique(colours[self._index_of[colours] == 0])
         for first in range(0, len(new), 8192):
             some = new[first : first + 8192]
             distances = np.square(self._entries).sum(axis=1) - 2 * _channels(some) @ self._entries.T
             self._index_of[some] = distances.argmin(axis=1) + 1
-        self._indices.ravel()[changed] = self._index_of[colours] - 1
-        self._last = image
-        return av.VideoFrame.from_ndarray((self._indices, self._table), "pal8")  # type: ignore[arg-type]
+        indices: Array = self._index_of[colours] - 1
+        return indices
 
 
 def _channels(colours: Array) -> Array:

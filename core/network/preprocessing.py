@@ -125,10 +125,11 @@ def spectrum(x: Array, report: Report = silent) -> Spectrum:
         centred = x - mean
         variances, mixtures = np.linalg.eigh(centred @ centred.T / rows)
         axes = centred.T @ mixtures
+        del centred
         real = variances > variances[-1] * 1e-12  # the others point along rounding errors
-        axes *= _reciprocal(np.linalg.norm(axes, axis=0) * real)
+        axes *= _reciprocal(np.sqrt(np.einsum("ij,ij->j", axes, axes)) * real)
     # An eigenvector's sign is arbitrary; this choice is the same on every machine.
-    axes *= np.sign(axes[abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    axes *= np.sign([axis[abs(axis).argmax()] for axis in axes.T])
     return Spectrum(mean, np.maximum(variances[::-1], 0), np.ascontiguousarray(axes[:, ::-1]))
 
 
