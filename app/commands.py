@@ -14,12 +14,12 @@ from ravine.app.export.options import FORMATS, Options
 from ravine.core.errors import BadInput, under
 from ravine.core.files import check_target
 from ravine.core.initializers import INITIALIZERS
-from ravine.core.notation import parse_number
+from ravine.core.lessons import lesson_heading, lessons
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.parameters import Choice, Flag, Number, declared
 from ravine.core.progress import Report, silent
 from ravine.core.scene import TAB_OF
-from ravine.core.scene_file import lesson_heading, lessons, load_scene, save_scene
+from ravine.core.scene_file import load_scene, save_scene
 from ravine.core.surfaces import SURFACES
 
 SCENE_HELP = "a scene file, a lesson's name, or a figure that Ravine exported"
@@ -110,7 +110,7 @@ def _export(given: argparse.Namespace) -> None:
     for key, parameter in declared(Options).items():
         if (value := getattr(given, key)) is not None:
             with under(key):
-                options[key] = parse_number(value) if isinstance(parameter, Number) else value
+                options[key] = parameter.parse(value) if isinstance(parameter, Number) else value
     scene = load_scene(given.scene)
     scene = scene if given.title is None else scene.edit(title=given.title)
     with _progress() as report:

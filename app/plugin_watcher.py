@@ -1,20 +1,17 @@
 """Loads plug-in files off the GUI thread, and again whenever one is saved."""
 
-import ctypes
-import gc
-import importlib.util
-import os
-import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QFileSystemWatcher, QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QFileSystemWatcher, QObject, pyqtSignal
 
+from ravine.app.controls.widgets import delay
 from ravine.app.jobs import Job
+from ravine.core.files import version
+from ravine.core.foreign.torch_import import smooth_imports
 from ravine.core.progress import Report
 
 QUIET = 120  # milliseconds between a change and the reload, since an editor saves in several steps
@@ -33,11 +30,9 @@ class PluginWatcher(QObject):
         self._waiting: list[Path] = []
         self._loading: Path | None = None
         self._files = QFileSystemWatcher(self)
-        self._quiet = QTimer(self)
-        self._quiet.setSingleShot(True)
+        self._quiet = delay(self, self._reload_changed)
         self._files.fileChanged.connect(self._wait_for_quiet)
         self._files.directoryChanged.connect(self._wait_for_quiet)
-        self._quiet.timeout.connect(self._reload_changed)
         self.job.finished.connect(self._install)
         self.job.failed.connect(self._fail)
 
@@ -55,13 +50,13 @@ class PluginWatcher(QObject):
         if self.job.busy or not self._waiting:
             return
         path = self._loading = self._waiting.pop(0)
-        self._stamps[path] = _stamp(path)
+        self._stamps[path] = version(path)
         self._watch(path)
 
         def work(report: Report) -> object:
             from ravine.core.plugins import prepare, read_source
 
-            with _smooth_imports(b"torch" in read_source(path)):
+            with smooth_imports(b"torch" in read_source(path)):
                 return path, _abandonable(lambda: prepare(path), report)
 
         self.job.start(work)
@@ -90,7 +85,7 @@ class PluginWatcher(QObject):
 
     def _reload_changed(self) -> None:
         for path, stamp in list(self._stamps.items()):
-            if _stamp(path) not in (None, stamp):
+            if version(path) not in (None, stamp):
                 self.load(path)
 
 
@@ -108,33 +103,3 @@ def _abandonable(work: Callable[[], object], report: Report) -> object:
     while not wait([outcome], TICK).done:
         report(0.0)
     return outcome.result()
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-@contextmanager
-def _smooth_imports(of_torch: bool) -> Iterator[None]:
-    """Even on a worker thread, importing torch stops the window for a third of a second at a time.
-
-    Python holds its lock while it opens a library, and while it collects garbage.
-    """
-    if not of_torch or "torch._dynamo" in sys.modules:  # the last part that torch.optim loads
-        yield
-        return
-    if sys.platform != "win32" and (spec := importlib.util.find_spec("torch")) and spec.origin:
-        dlopen = ctypes.CDLL(None).dlopen  # a call through ctypes lets go of the lock
-        for name, mode in (("libtorch_global_deps.*", os.RTLD_GLOBAL), ("libtorch.*", 0)):
-            for library in (Path(spec.origin).parent / "lib").glob(name):
-                dlopen(bytes(library), mode | os.RTLD_NOW)
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # torch's objects stay for good, and no later collection should visit them
-        gc.enable()

@@ -15,6 +15,8 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from ravine import resources
 from ravine.app.figures.theme import DARK, FAMILY, LIGHT, THEMES, Theme, mix
 
+SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
 
 def icon(name: str) -> QIcon:
     return QIcon(str(resources.FOLDER / "icons" / f"{name}.svg"))
@@ -30,6 +32,8 @@ def apply_theme(window: QWidget, choice: str) -> None:
     """`choice` is "light", "dark" or "system"."""
     application, hints = QApplication.instance(), QGuiApplication.styleHints()
     assert isinstance(application, QApplication) and hints is not None
+    # Title bars and the system's own dialogs follow this.
+    hints.setColorScheme(SCHEMES.get(choice, Qt.ColorScheme.Unknown))
     theme = THEMES.get(choice, DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT)
     if theme.name == window.property("theme"):
         return

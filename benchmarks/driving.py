@@ -10,6 +10,7 @@ if "DISPLAY" not in os.environ:
 
 from PyQt6.QtCore import QEvent, QPointF, QSettings, Qt
 from PyQt6.QtGui import QMouseEvent
+from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 from ravine.app.jobs import Job
@@ -34,6 +35,8 @@ def open_window(size=(1280, 720)):
     window = Window(Scene())
     window.resize(*size)
     window.begin()
+    window.load_ahead()
+    QTest.qWait(500)
     settle(window)
     return window
 

@@ -18,7 +18,8 @@ from ravine.core.network.planes import planes
 from ravine.core.network.search import search
 from ravine.core.network.training_settings import Training
 from ravine.core.network.trials import draw, held_out
-from ravine.core.network.workers import Workers, cores
+from ravine.core.network.workers import Workers
+from ravine.core.processor import cores
 from ravine.core.progress import Cancelled
 from ravine.core.scene_file import open_scene
 

@@ -3,7 +3,6 @@
 python benchmarks/stalls.py [WIDTH HEIGHT]     set QT_SCALE_FACTOR=2 for a dense screen
 """
 
-import gc
 import sys
 import time
 from functools import partial
@@ -14,8 +13,9 @@ from PyQt6.QtWidgets import QAbstractButton, QComboBox, QSlider, QWidget
 
 from ravine.app.export.dialog import KINDS
 from ravine.core import OPTIMIZERS
+from ravine.core.lessons import lessons
 from ravine.core.scene import TAB_OF, TABS, Scene
-from ravine.core.scene_file import lessons, load_scene
+from ravine.core.scene_file import load_scene
 from ravine.core.surfaces import SURFACES
 
 SMALL = {"data": {"source": "moons"}, "training": {"steps": 60}, "search": {"trials": 8}}
@@ -39,7 +39,6 @@ LARGE = {
 
 size = tuple(map(int, sys.argv[1:])) or (1280, 720)
 window = open_window(size)
-gc.freeze()
 store, landscape = window.store, window.page
 
 

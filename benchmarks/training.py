@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from timing import medians, seconds, show
 
-from ravine.core.blas import one_blas_thread
 from ravine.core.network.comparison import compare
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import prepare
@@ -19,7 +18,7 @@ from ravine.core.network.history import Gauge, plan
 from ravine.core.network.trainer import Trainer
 from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training, TrainingRun
-from ravine.core.network.workers import cores
+from ravine.core.processor import cores, one_blas_thread
 
 STEPS = 100
 

@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ravine.core.batch import check_work, sweep, waiting
+from ravine.core.batch import check_work, run_all
 from ravine.core.course import Course
-from ravine.core.descent import COORDINATE, NEAR
+from ravine.core.descent import COORDINATE, nearness
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, under
 from ravine.core.parameters import Number, Numbers
-from ravine.core.progress import Report, silent
+from ravine.core.progress import Report, silent, waiting
 from ravine.core.rule import Optimizer
 from ravine.core.surface_base import Bounds, Point, Surface
 
 UNFINISHED, DIVERGED = -1, -2
+MOST_USUAL = 8  # minima
 SIZE = Number("", 2, whole=True)
 BOUNDS = Numbers("", COORDINATE, ("x from", "x to", "y from", "y to"))
 
@@ -98,7 +99,7 @@ def map_basins(
     basin, steps = np.empty(count, int), np.full(count, -1)
     minima, walks, done = list(usual_minima(f)) if judged else [], 0, 0
     index_of: dict[complex, int] = {}  # of the minima that are found on the way, by their bin
-    for piece in sweep(course, optimizer, starts, {}, report, trails=judged):
+    for piece in run_all(course, optimizer, starts, {}, report, trails=judged):
         cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.cells)
         ends[:, cells], loss[cells] = piece.ends, piece.loss
         if judged:
@@ -106,7 +107,7 @@ def map_basins(
             if (found >= 0).any():
                 goals = np.array(minima)[np.maximum(found, 0)].T
                 taken = piece.arrival_steps(
-                    course.steps, goals, _near(f), waiting(report, done / count)
+                    course.steps, goals, nearness(f), waiting(report, done / count)
                 )
                 steps[cells] = np.where(found >= 0, taken, -1)
     arrivals = Arrivals(tuple(minima), basin.reshape(shape), steps.reshape(shape))
@@ -118,7 +119,7 @@ def map_basins(
 
 
 @lru_cache(maxsize=64)
-def usual_minima(f: Surface, most: int = 8) -> tuple[Point, ...]:
+def usual_minima(f: Surface) -> tuple[Point, ...]:
     """The marked minima, then the lowest others in f's own bounds. Their order fixes colours."""
     left, right, bottom, top = f.bounds
     x, y = np.meshgrid(np.linspace(left, right, 31), np.linspace(bottom, top, 17))
@@ -128,20 +129,17 @@ def usual_minima(f: Surface, most: int = 8) -> tuple[Point, ...]:
     order = np.lexsort((y.round(6), x.round(6), f(x, y).round(6)))
     minima = list(f.minima)
     for point in zip(x[order].tolist(), y[order].tolist(), strict=True):
-        if len(minima) < most and all(math.dist(point, other) > _near(f) for other in minima):
+        if len(minima) < MOST_USUAL and all(
+            math.dist(point, other) > nearness(f) for other in minima
+        ):
             minima.append(point)
     return tuple(minima)
-
-
-def _near(f: Surface) -> float:
-    left, right, bottom, top = f.bounds
-    return NEAR * math.hypot(right - left, top - bottom)
 
 
 def _basins(f: Surface, ends: Array, minima: list[Point], index_of: dict[complex, int]) -> Array:
     """The minimum that each end is near, as a single path judges it. New ones join `minima`."""
     x, y = ends
-    near = _near(f)
+    near = nearness(f)
     basin = np.where(np.isfinite(x), UNFINISHED, DIVERGED)
     for index, (a, b) in enumerate(usual_minima(f)):
         basin[(basin == UNFINISHED) & ((x - a) ** 2 + (y - b) ** 2 <= near**2)] = index

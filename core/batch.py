@@ -19,11 +19,11 @@ from ravine.core.rule import Optimizer, Step
 from ravine.core.sprint import Sprint
 from ravine.core.surface_base import Gradient
 from ravine.core.surfaces import may_have_holes
-from ravine.core.tracing import traced_update
+from ravine.core.tracing import is_built_in, traced_update
 
 CHUNK = 16_384  # runs at a time, whose temporaries stay in the processor's cache
 MOST_WORK = 2e10  # runs × steps
-MOST_RUNS = 2048**2
+MOST_CELLS = 2048**2
 MOST_MARKS = 400  # the steps at which a trail is kept
 WITNESSES = (0, 0.38, 0.71, 1)  # where in a plug-in's batch the runs are that are checked
 
@@ -67,19 +67,9 @@ def marks(steps: int) -> Array:
     return np.linspace(0, steps, min(steps, MOST_MARKS) + 1).round().astype(int)
 
 
-def is_built_in(kind: type[Optimizer]) -> bool:
-    """Only ours are known to be elementwise. Any other is checked as it runs."""
-    return kind.__module__ == "ravine.core.optimizers"
-
-
-def waiting(report: Report, done: float) -> Report:
-    """The Report of a side task: it can be cancelled, but adds no progress."""
-    return lambda share, partial=None: report(done)
-
-
 def check_work(runs: float, steps: int) -> None:
-    if runs > MOST_RUNS:
-        raise BadInput(f"a map can have at most {MOST_RUNS:,} cells, not {runs:,.0f}")
+    if runs > MOST_CELLS:
+        raise BadInput(f"a map can have at most {MOST_CELLS:,} cells, not {runs:,.0f}")
     if runs * steps > MOST_WORK:
         work = f"{runs:,.0f} runs of {steps:,} steps"
         raise BadInput(f"{work} are too many; their product can be at most {MOST_WORK:,.0f}")
@@ -103,7 +93,7 @@ def final_losses(
         accepted &= ~np.isin(values, refused)
     cells = np.flatnonzero(accepted)
     settings = {key: values[cells] for key, values in settings.items()}
-    for piece in sweep(course, optimizer, starts[:, cells], settings, report):
+    for piece in run_all(course, optimizer, starts[:, cells], settings, report):
         losses[cells[piece.cells]] = piece.loss
         walks += piece.walks
     return losses, walks
@@ -131,7 +121,7 @@ def _rebuilt(optimizer: Optimizer, settings: Mapping[str, float]) -> Optimizer:
     return other
 
 
-def sweep(
+def run_all(
     course: Course,
     optimizer: Optimizer,
     starts: Array,
@@ -141,7 +131,7 @@ def sweep(
     trails: bool = False,
 ) -> Iterator[Piece]:
     """Run from each of `starts[axis, cell]`, with `settings[key][cell]`."""
-    return _Sweep(course, optimizer, starts, settings, report, trails).pieces()
+    return _Batch(course, optimizer, starts, settings, report, trails).pieces()
 
 
 class _NotElementwise(Exception):
@@ -149,7 +139,7 @@ class _NotElementwise(Exception):
 
 
 @dataclass
-class _Sweep:
+class _Batch:
     course: Course
     optimizer: Optimizer
     starts: Array

@@ -52,9 +52,7 @@ class Path:
         """The step from which the path stays near one minimum, marked or not."""
         if self.stopped or self.surface is None:
             return None
-        left, right, bottom, top = self.surface.bounds
-        near = NEAR * np.hypot(right - left, top - bottom)
-        end = self.points[-1]
+        near, end = nearness(self.surface), self.points[-1]
         marked = [minimum for minimum in self.surface.minima if math.dist(minimum, end) <= near]
         minimum = marked[0] if marked else np.concatenate(self.surface.settle(*end[:, None]))
         close = np.hypot(*(self.points - minimum).T) <= near
@@ -111,3 +109,9 @@ def _is_undefined(function: Callable[..., Any], point: Any) -> bool:
     with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
         result = function(*np.array(point, float))
     return not np.isfinite(result).all() and faults[:1] != ["overflow"]
+
+
+def nearness(f: Surface) -> float:
+    """The distance from a minimum within which a run has arrived."""
+    left, right, bottom, top = f.bounds
+    return NEAR * math.hypot(right - left, top - bottom)

@@ -26,7 +26,7 @@ def check_target(file: Path) -> None:
         raise BadInput(f"{file}: there is no folder {file.parent}")
     if file.exists() and not file.is_file():
         raise BadInput(f"{file}: this is a folder or a device, not a file")
-    if not os.access(file if file.exists() else file.absolute().parent, os.W_OK):
+    if not all(os.access(path, os.W_OK) for path in (file.resolve().parent, file) if path.exists()):
         raise PermissionError(errno.EACCES, "no permission to write there", str(file))
 
 
@@ -67,3 +67,12 @@ def write_table(file: Path, rows: Iterable[Iterable[object]], report: Report = s
             writer.writerow(
                 [f"'{c}" if isinstance(c, str) and FORMULA.match(c) else c for c in row]
             )
+
+
+def version(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does; None if there is none."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

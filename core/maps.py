@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ravine.core.basins import BasinMap, map_basins
-from ravine.core.batch import is_built_in, waiting
+from ravine.core.cache import Cache
 from ravine.core.catalog import Chosen
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
@@ -17,7 +17,7 @@ from ravine.core.landscape import Landscape
 from ravine.core.map_settings import AUTO, NONE, Maps
 from ravine.core.notation import round_to_digits
 from ravine.core.parameters import Number, fold
-from ravine.core.progress import Cache, Report, silent
+from ravine.core.progress import Report, silent, waiting
 from ravine.core.race import Race, Racer, race
 from ravine.core.rule import Optimizer
 from ravine.core.runs import Run, momentum_key, numeric_settings
@@ -27,6 +27,7 @@ from ravine.core.stability import (
     critical_lr,
     map_stability,
 )
+from ravine.core.tracing import is_built_in
 
 FIRST_CELL_STEPS = 100_000  # few enough for the first map to show within a frame
 MOST_CELL_STEPS = 6e8  # a long run gets a coarser map, so that none takes more than seconds

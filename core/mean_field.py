@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ravine.core.elementwise import Array
-from ravine.core.propagation import BATCH_NORM_EPS, OVERFLOW, Stack
+from ravine.core.nonlinearities import BATCH_NORM_EPS
+from ravine.core.propagation import OVERFLOW, Stack
 
 # The standard normal, as points with weights. None is 0, where ReLU's two cases meet.
 POINTS = np.linspace(-6, 6, 600)

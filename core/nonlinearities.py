@@ -11,6 +11,7 @@ from ravine.core.elementwise import Array
 from ravine.core.parameters import Choice
 
 LEAK = 0.01
+BATCH_NORM_EPS = 1e-5
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 

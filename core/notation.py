@@ -25,7 +25,7 @@ def format_number(value: float, digits: int = 4) -> str:
     """The short way to write a value: 0.001, 3e-4, 12500, −7."""
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    value = float(f"{value:.{digits}g}") + 0.0  # adding zero drops the sign of −0
+    value = round_to_digits(value, digits) + 0.0  # adding zero drops the sign of −0
     if value == 0 or 1e-3 <= abs(value) < 1e6:
         return f"{value:.15g}".replace("-", "−")
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
@@ -34,3 +34,10 @@ def format_number(value: float, digits: int = 4) -> str:
 
 def round_to_digits(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
+
+
+def percent(share: float) -> str:
+    """Neither 0% nor 100% unless it is exactly so."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"

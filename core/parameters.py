@@ -16,6 +16,7 @@ from typing import Annotated, Any, get_args, get_type_hints
 import numpy as np
 
 from ravine.core.errors import BadInput, quoted, under, unknown
+from ravine.core.notation import parse_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,12 @@ class Number(Parameter):
                 if self._holds(number):
                     return int(number) if self.whole else number
         raise BadInput(f"must be {self.allowed}, not {quoted(value)}")
+
+    def parse(self, text: str) -> float | None:
+        """What someone has typed, unchecked."""
+        if self.unset and text.strip().lower() in ("", self.unset):
+            return None
+        return parse_number(text, whole=self.whole)
 
     def _holds(self, number: float) -> bool:
         return (

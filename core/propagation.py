@@ -8,12 +8,12 @@ import numpy as np
 from ravine.core.elementwise import Array
 from ravine.core.histogram import Histogram
 from ravine.core.initializers import Initializer
-from ravine.core.nonlinearities import Nonlinearity
+from ravine.core.nonlinearities import BATCH_NORM_EPS, Nonlinearity
 from ravine.core.progress import Report, silent
 
-BATCH_NORM_EPS = 1e-5
 SATURATED_WITHIN = 0.05
 OVERFLOW = 1e300
+PIECE = 1_000_000
 INPUT_STREAM, WEIGHT_STREAM, GRADIENT_STREAM = range(3)
 
 
@@ -158,8 +158,9 @@ def _spread(values: Array, logarithmic: bool = False, zeros_apart: bool = True) 
     unit = 1.0 if 1e-12 < peak < 1e12 or not peak else peak  # or the squares would not fit
     scaled = values.ravel() if unit == 1 else values.ravel() / unit
     mean = float(np.einsum("i->", scaled)) / scaled.size if low < high else low / unit
-    centred = scaled - mean
-    std = math.sqrt(float(centred @ centred) / centred.size)
+    # In pieces, which take little memory and keep float32's sums accurate.
+    centred = (scaled[first : first + PIECE] - mean for first in range(0, scaled.size, PIECE))
+    std = math.sqrt(sum(float(piece @ piece) for piece in centred) / scaled.size)
     histogram = (
         _of_magnitudes(values) if logarithmic else Histogram.of(values, (low, high), zeros_apart)
     )

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ravine.core.cache import Cache
 from ravine.core.descent import Path, follow
 from ravine.core.inspection import Trace, trace
 from ravine.core.landscape import Landscape
 from ravine.core.notation import format_number
-from ravine.core.progress import Cache, Report, share, silent
+from ravine.core.progress import Report, share, silent
 from ravine.core.runs import MOST_RUNS, Run, labels
 from ravine.core.surface_base import Surface
 

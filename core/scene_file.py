@@ -12,9 +12,9 @@ from typing import Any
 
 import tomli_w
 
-from ravine import resources
 from ravine.core.errors import BadInput, nearest, not_a_file, quoted
 from ravine.core.files import write_file
+from ravine.core.lessons import lessons
 from ravine.core.parameters import fold
 from ravine.core.scene import Scene
 from ravine.core.section import Table
@@ -24,16 +24,6 @@ LARGEST = 1_000_000  # bytes
 FIGURES = (".png", ".svg", ".pdf", ".gif", ".mp4")
 STAMP = b"ravine-scene:"
 SEARCHED = 16_000_000  # bytes at each end of a figure, where every format keeps its metadata
-
-
-def lessons() -> dict[str, Path]:
-    """The lessons by name, in teaching order. Each one's folder is its group."""
-    files = sorted((resources.FOLDER / "lessons").glob("*/*.toml"))
-    return {file.stem.partition("-")[2]: file for file in files}
-
-
-def lesson_heading(file: Path) -> str:
-    return str(tomllib.loads(file.read_text("utf-8"))["lesson"]["heading"])
 
 
 def locate(source: str | os.PathLike[str]) -> Path:

@@ -1,7 +1,6 @@
 """Many runs of one optimizer at once, in machine code and on every core."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from ravine.core.descent import FARTHEST
 from ravine.core.elementwise import Array, where
 from ravine.core.expression import Term
 from ravine.core.in_place import aligned_rows
+from ravine.core.processor import cores
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Optimizer
 from ravine.core.surfaces import may_have_holes
@@ -88,7 +88,7 @@ class Sprint:
             found[:, first : first + width] = lanes[:3]
             return first
 
-        pool = ThreadPoolExecutor(os.cpu_count())
+        pool = ThreadPoolExecutor(cores())
         try:
             for first in pool.map(work, range(0, size, width)):
                 report(first / size)

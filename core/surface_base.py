@@ -17,6 +17,8 @@ Point = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # x from, x to, y from, y to
 Gradient = Callable[[Any, Any], tuple[Any, Any]]
 
+MOST_MINIMA = 12
+
 
 class Compiled:
     """An expression as bare functions of (x, y). Constants are not broadcast."""
@@ -150,7 +152,7 @@ def _evaluate(function: Callable[..., Any], x: Any, y: Any) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=64)
-def _search_minima(surface: Surface, most: int = 12) -> tuple[Point, ...]:
+def _search_minima(surface: Surface) -> tuple[Point, ...]:
     """The lowest few of the minima within the surface's own bounds."""
     left, right, bottom, top = surface.bounds
     x, y = np.meshgrid(np.linspace(left, right, 121), np.linspace(bottom, top, 61))
@@ -166,4 +168,4 @@ def _search_minima(surface: Surface, most: int = 12) -> tuple[Point, ...]:
         inside = left <= point[0] <= right and bottom <= point[1] <= top
         if inside and all(np.hypot(point[0] - a, point[1] - b) > 1e-4 for a, b in found):
             found.append(point)
-    return tuple(found[:most])
+    return tuple(found[:MOST_MINIMA])

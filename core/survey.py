@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from ravine.core.activations import MOST_ROWS, Activations, Row
-from ravine.core.blas import one_blas_thread
+from ravine.core.cache import Cache
 from ravine.core.elementwise import Array
 from ravine.core.errors import under
 from ravine.core.mean_field import Prediction, predict
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import prepare
-from ravine.core.network.sources import stamp
+from ravine.core.network.sources import fingerprint
 from ravine.core.nonlinearities import NONLINEARITIES
-from ravine.core.progress import Cache, Report, share, silent
+from ravine.core.processor import one_blas_thread
+from ravine.core.progress import Report, share, silent, waiting
 from ravine.core.propagation import INPUT_STREAM, Profile, Stack, noise, propagate
 
 Measured = tuple[Profile, tuple[Prediction, ...]]
@@ -88,7 +89,7 @@ def _input(activations: Activations, data: Data, report: Report) -> tuple[Hashab
     if activations.input == "noise":
         key = activations.seed, INPUT_STREAM, activations.samples, activations.width
         return key, _inputs.get(key, partial(noise, *key))
-    x = prepare(data, lambda done, partial=None: report(0.0)).train_x[: activations.samples]
+    x = prepare(data, waiting(report, 0)).train_x[: activations.samples]
     with under("activations"):
         activations.check_size(x.shape[1])
-    return (data.alone(), stamp(data), len(x)), x
+    return (data.alone(), fingerprint(data), len(x)), x

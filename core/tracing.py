@@ -126,7 +126,7 @@ def traced_update(kind: Any) -> Body | None:
 
     Only our own rules are known to be pure: a plug-in may count its calls or draw random numbers.
     """
-    if kind.__module__ != "ravine.core.optimizers":
+    if not is_built_in(kind):
         return None
     graph = Graph()
     w, g, t, memory = graph.x, graph.y, graph.variable("t"), _memory(kind, graph, "w")
@@ -156,3 +156,8 @@ def _rule(kind: Any, settings: Mapping[str, Term]) -> Any:
 
 def _memory(kind: Any, graph: Graph, axis: str) -> tuple[Term, ...]:
     return tuple(graph.variable(f"memory {index} of {axis}") for index in range(len(kind.memory)))
+
+
+def is_built_in(kind: type) -> bool:
+    """Only ours are known to be elementwise. Any other is checked as it runs."""
+    return kind.__module__ == "ravine.core.optimizers"

@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ravine.core.batch import check_work, final_losses, is_built_in, waiting
+from ravine.core.batch import check_work, final_losses
 from ravine.core.course import Course
 from ravine.core.descent import follow
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
 from ravine.core.landscape import Landscape
 from ravine.core.notation import format_number, round_to_digits
-from ravine.core.progress import Report, share, silent
+from ravine.core.progress import Report, share, silent, waiting
 from ravine.core.runs import Run, labels, momentum_key, numeric_settings
 from ravine.core.scene import Scene
+from ravine.core.tracing import is_built_in
 
 LOWEST_LR, HIGHEST_LR = 1e-8, 1e4
 HIGHEST_MOMENTUM = 0.99

@@ -7,16 +7,8 @@ from typing import Any
 from PyQt6.QtCore import Qt, pyqtSignal, pyqtSlot
 from PyQt6.QtWidgets import QMenu, QPushButton, QWidget
 
-from ravine.app.controls.widgets import (
-    Message,
-    add_action,
-    column,
-    delay,
-    describe,
-    discard,
-    leave_field,
-    restyle,
-)
+from ravine.app.controls.layout import column, discard
+from ravine.app.controls.widgets import Message, add_action, delay, describe, leave_field, restyle
 from ravine.app.store import Place, SlowEdit, Store
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.rule import Optimizer

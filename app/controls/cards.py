@@ -11,15 +11,8 @@ from PyQt6.QtWidgets import QCheckBox, QFrame, QLayout, QMenu
 from ravine.app.controls.card_list import CardList
 from ravine.app.controls.fields import Entry
 from ravine.app.controls.form import Form, folded, in_sight
-from ravine.app.controls.widgets import (
-    Drawer,
-    add_action,
-    column,
-    describe,
-    icon_button,
-    label,
-    row,
-)
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Drawer, add_action, describe, icon_button, label
 from ravine.app.style import for_each_theme
 from ravine.core.runs import labels
 

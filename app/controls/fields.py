@@ -8,21 +8,12 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QAbstractSlider, QCheckBox, QGridLayout, QLayout, QWidget
 
+from ravine.app.controls.layout import column, row
 from ravine.app.controls.slider import Notches, Slider
-from ravine.app.controls.widgets import (
-    Combo,
-    Line,
-    Message,
-    caption,
-    column,
-    describe,
-    label,
-    row,
-    tooltip,
-)
+from ravine.app.controls.widgets import Combo, Line, Message, caption, describe, label, tooltip
 from ravine.core.catalog import Part
 from ravine.core.errors import BadInput
-from ravine.core.notation import format_number, parse_number
+from ravine.core.notation import format_number
 from ravine.core.parameters import Choice, Flag, Number, Numbers, Parameter, Text
 
 
@@ -113,12 +104,6 @@ def _spell(number: Number, value: float | None, digits: int = 4) -> str:
     return str(value) if number.whole else format_number(value, digits)
 
 
-def _read(number: Number, text: str) -> float | None:
-    if number.unset and text.strip().lower() in ("", number.unset):
-        return None
-    return parse_number(text, whole=number.whole)
-
-
 class NumberControl(Control):
     parameter: Number
 
@@ -164,7 +149,7 @@ class NumberControl(Control):
             )
 
     def _typed(self, text: str) -> None:
-        self.submit(lambda: _read(self.parameter, text))
+        self.submit(lambda: self.parameter.parse(text))
 
     def _slid(self, index: int) -> None:
         dragging = self.slider is not None and self.slider.isSliderDown()
@@ -217,11 +202,9 @@ class NumbersControl(Control):
     def _numbers(self) -> list[float | None]:
         each = self.parameter.each
         if not self.parameter.names:
-            return [
-                _read(each, text) for text in re.findall(r"[^\s,;\[\]]+", self.fields[0].text())
-            ]
+            return [each.parse(text) for text in re.findall(r"[^\s,;\[\]]+", self.fields[0].text())]
         return [  # a field that was left alone keeps the digits that it does not show
-            number if field.text() == text else _read(each, field.text())
+            number if field.text() == text else each.parse(field.text())
             for field, text, number in zip(self.fields, self._texts, self.value, strict=True)
         ]
 

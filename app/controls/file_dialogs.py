@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-from PyQt6.QtCore import QSettings
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-
-def settings() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "ravine", "ravine")
+from ravine.app.preferences import settings
 
 
 def ask_what_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:

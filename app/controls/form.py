@@ -8,7 +8,7 @@ from PyQt6.QtCore import pyqtSignal, pyqtSlot
 from PyQt6.QtWidgets import QWidget
 
 from ravine.app.controls.fields import Control, control_type
-from ravine.app.controls.widgets import column, discard
+from ravine.app.controls.layout import column, discard
 from ravine.app.store import Place, Store
 from ravine.core.parameters import Parameter
 from ravine.core.section import Section

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame
 
-from ravine.app.controls.widgets import Message, button, column, icon_button, restyle, row
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Message, button, icon_button, restyle
 
 
 class Notice(QFrame):

@@ -3,8 +3,9 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
+from ravine.app.controls.layout import row
 from ravine.app.controls.slider import Slider
-from ravine.app.controls.widgets import Combo, describe, icon_button, label, row
+from ravine.app.controls.widgets import Combo, describe, icon_button, label
 from ravine.app.playback import Playback
 from ravine.app.style import icon
 

@@ -4,17 +4,14 @@ import html
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PyQt6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PyQt6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
     QApplication,
-    QBoxLayout,
     QComboBox,
-    QFrame,
-    QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
@@ -26,20 +23,21 @@ from PyQt6.QtWidgets import (
     QSizePolicy,
     QTableView,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from ravine.app.controls.layout import column
 from ravine.app.figures.theme import SMALL, font, text_width
 from ravine.app.style import current_theme, icon, repolish
 from ravine.core.errors import BadInput
 
-Box = TypeVar("Box", bound=QBoxLayout)
-Margins = int | tuple[int, int, int, int]
-
 
 def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def with_keys(help: str, keys: str) -> str:
+    return f"{help} ({QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)})."
 
 
 def describe(widget: QWidget, name: str, help: str = "") -> None:
@@ -163,50 +161,11 @@ def add_action(menu: QMenu, text: str, action: Callable[[], Any], help: str = ""
     return entry
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QHBoxLayout:
-    """Items side by side; None is a stretch."""
-    return _fill(QHBoxLayout(), items, spacing, margins)
-
-
-def column(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QVBoxLayout:
-    return _fill(QVBoxLayout(), items, spacing, margins)
-
-
-def _fill(
-    box: Box, items: Iterable[QWidget | QLayout | None], spacing: int, margins: Margins
-) -> Box:
-    box.setSpacing(spacing)
-    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
-    for item in items:
-        if item is None:
-            box.addStretch(1)
-        elif isinstance(item, QLayout):
-            box.addLayout(item)
-        else:
-            box.addWidget(item)
-    return box
-
-
 def caption(text: str) -> QLabel:
     """The label at the left of a control. All are of one width, so that the controls line up."""
     widget = label(text, "muted", wrap=True)
     widget.setFixedWidth(76)
     return widget
-
-
-def frame(name: str, layout: QLayout) -> QFrame:
-    """A widget around a layout, with a name for the style sheet."""
-    widget = QFrame()
-    widget.setObjectName(name)
-    widget.setLayout(layout)
-    return widget
-
-
-def discard(widget: QWidget) -> None:
-    for field in widget.findChildren(QLineEdit):
-        field.setModified(False)  # what was half typed has nowhere to go
-    widget.hide()
-    widget.deleteLater()
 
 
 class Message(QLabel):

@@ -11,18 +11,16 @@ from PyQt6.QtWidgets import QDialog, QLabel, QWidget
 
 from ravine.app.controls.file_dialogs import ask_where_to_save
 from ravine.app.controls.form import Fields, Form, keys
+from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.slider import Slider
 from ravine.app.controls.widgets import (
     Message,
     button,
-    column,
     delay,
     describe,
-    frame,
     label,
     one_of,
     progress_bar,
-    row,
 )
 from ravine.app.export.film import Film
 from ravine.app.export.options import PRESETS, STILLS, Options

@@ -4,7 +4,8 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from ravine.app.controls.fields import Entry
-from ravine.app.controls.widgets import Combo, caption, column, describe, frame, label, row
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, caption, describe, label
 from ravine.core.scene import Scene
 from ravine.core.sweep import Setting, settings
 

@@ -18,7 +18,7 @@ from ravine.app.figures.theme import SMALL, Theme, mix
 from ravine.core.basins import DIVERGED, UNFINISHED, Arrivals, usual_minima
 from ravine.core.elementwise import Array
 from ravine.core.maps import Basins
-from ravine.core.notation import format_number
+from ravine.core.notation import format_number, percent
 from ravine.core.race import Racer
 
 KEY_WIDTH = 168
@@ -103,7 +103,7 @@ class BasinsFigure(PathsFigure):
         for outcome in outcomes:
             y += line
             paint_swatch(sketch, left, y, outcome.colour)
-            used = sketch.text(left + width, y, _percent(outcome.share), size=SMALL, align="right")
+            used = sketch.text(left + width, y, percent(outcome.share), size=SMALL, align="right")
             room = width - SWATCH - used - 10
             sketch.text(left + SWATCH + 6, y, outcome.name, size=SMALL, room=room)
         rows, columns = self.result.map.loss.shape
@@ -174,10 +174,3 @@ def _outcomes(found: Arrivals, named: dict[int, str], theme: Theme) -> list[Outc
 
 def _point(point: tuple[float, float]) -> str:
     return f"({', '.join(format_number(round(value, 2), 4) for value in point)})"
-
-
-def _percent(share: float) -> str:
-    """Neither 0% nor 100% unless it is exactly so."""
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"

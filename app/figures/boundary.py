@@ -7,9 +7,9 @@ from PyQt6.QtGui import QColor
 
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import image_of
+from ravine.app.figures.legend import paint_heading
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import Theme, mix
-from ravine.app.figures.variance import paint_heading
 from ravine.core.elementwise import Array
 from ravine.core.network.boundary import Boundary
 from ravine.core.network.dataset import Dataset

@@ -7,9 +7,9 @@ from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import inside, up_to
+from ravine.app.figures.legend import paint_heading
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL
-from ravine.app.figures.variance import paint_heading
 from ravine.core.elementwise import Array
 from ravine.core.network.comparison import Learner
 from ravine.core.notation import format_number

@@ -110,7 +110,7 @@ class Raster:
         key = (type(figure), figure.backdrop_key(), figure.rect, look, size, scale)
         if key != self._key:
             self._key, self._history_of = None, (None, 0)
-            self._backdrop = QImage(size, QImage.Format.Format_RGB32)
+            self._backdrop = _blank(size)
             with QPainter(self._backdrop) as layer:
                 layer.scale(scale, scale)
                 _paint_backdrop(Sketch(layer, look, page, scale), figure, page)
@@ -133,7 +133,7 @@ class Raster:
         _paint_front(Sketch(painter, look, page, scale), figure, position)
 
     def image(self, figure: Figure[Any], position: float, size: QSize, scale: float) -> QImage:
-        image = QImage(size, QImage.Format.Format_RGB32)
+        image = _blank(size)
         with QPainter(image) as painter:
             self.paint(painter, figure, position, size, scale)
         return image
@@ -152,3 +152,10 @@ def _paint_front(sketch: Sketch, figure: Figure[Any], position: float) -> None:
             rect.center().x(), y, title, size=TITLE, bold=True, align="centre", room=rect.width()
         )
     figure.paint(sketch, min(max(position, 0), figure.length))
+
+
+def _blank(size: QSize) -> QImage:
+    image = QImage(size, QImage.Format.Format_RGB32)
+    if image.isNull() and not size.isEmpty():
+        raise MemoryError
+    return image

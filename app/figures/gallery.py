@@ -7,9 +7,10 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
 from ravine.app.figures.geometry import grid_of, image_of
+from ravine.app.figures.legend import paint_heading
 from ravine.app.figures.portrait import GAP, PortraitFigure
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.variance import VariancePanel, paint_heading
+from ravine.app.figures.variance import VariancePanel
 from ravine.core.elementwise import Array
 from ravine.core.network.portrait import MOST_EIGEN_IMAGES, Gallery
 

@@ -13,7 +13,7 @@ from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.elementwise import Array
 from ravine.core.histogram import Bins, Histogram, span_of
-from ravine.core.notation import format_number
+from ravine.core.notation import format_number, percent
 
 MOST_BARS = 56
 TOWERING = 4  # a bar this many times the flattest histogram's tallest is cut, and says so
@@ -131,10 +131,6 @@ def _round_level(top: float) -> float:
 @lru_cache(maxsize=64)
 def _shares(histogram: Histogram, bins: Bins) -> Array:
     return histogram.on(bins)
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}" if not 0.995 <= share < 1 else ">99%"
 
 
 def paint_notes(sketch: Sketch, rect: QRectF, notes: Sequence[str], place: float = 1) -> None:

@@ -6,11 +6,12 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.geometry import grid_of
-from ravine.app.figures.histogram import HistogramAxes, paint_notes, percent
+from ravine.app.figures.histogram import HistogramAxes, paint_notes
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL
 from ravine.core.histogram import Histogram, span_of
 from ravine.core.network.history import Insides
+from ravine.core.notation import percent
 
 NARROWEST = 92  # a column; a deep network shows as many layers as fit, evenly spaced
 DWARFED = 16  # values that span less than the whole run's by this factor get axes of their own

@@ -8,13 +8,13 @@ from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.figure import Figure
 from ravine.app.figures.geometry import grid_of
-from ravine.app.figures.histogram import HistogramAxes, Span, paint_notes, percent
+from ravine.app.figures.histogram import HistogramAxes, Span, paint_notes
 from ravine.app.figures.legend import paint_counter
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.histogram import span_of
 from ravine.core.nonlinearities import NONLINEARITIES
-from ravine.core.notation import format_number
+from ravine.core.notation import format_number, percent
 from ravine.core.propagation import OVERFLOWED, Layer, Spread
 from ravine.core.survey import Finding, Survey
 from ravine.core.verdicts import Verdict, judge_activations, judge_gradients

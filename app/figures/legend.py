@@ -128,3 +128,11 @@ def paint_counter(sketch: Sketch, right: float, y: float, unit: str, now: int, l
 
 def _key_width(look: Look) -> float:
     return 42 if look.printed else 25
+
+
+def paint_heading(sketch: Sketch, rect: QRectF, title: str, aside: str = "") -> None:
+    """A panel's title, in the top 20 units of its rectangle."""
+    x, y = rect.left(), rect.top() + 8
+    used = sketch.text(x, y, title, bold=True, room=rect.width()) + 8
+    if rect.width() - used >= min(text_width(aside, SMALL), 160):
+        sketch.text(x + used, y, aside, sketch.theme.muted, size=SMALL, room=rect.width() - used)

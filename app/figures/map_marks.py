@@ -4,9 +4,10 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
+from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import image_of
 from ravine.app.figures.sketch import Colour, Sketch
-from ravine.app.figures.theme import Theme, mix
+from ravine.app.figures.theme import SMALL, Theme, mix
 from ravine.core.elementwise import Array
 
 HATCH_GAP = 7
@@ -56,3 +57,15 @@ def paint_swatch(sketch: Sketch, x: float, y: float, colour: Colour | None) -> N
     if colour is None:
         paint_hatching(sketch, rect)
     sketch.box(rect, colour, sketch.theme.rule)
+
+
+def paint_colour_bar(
+    sketch: Sketch, plot: QRectF, scale: Scale, shades: Array, room: float
+) -> None:
+    """To the right of a plot: `shades` as RGBA from the top down, and the values of `scale`."""
+    bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), scale, scale)
+    sketch.image(bar.rect, image_of(shades[:, None]), smooth=True)
+    for value, label in scale.ticks(plot.height() / 48):
+        x, y = bar.rect.right(), float(bar.to_y(value))
+        sketch.rule(x, y, x + 3, y, sketch.theme.rule)
+        sketch.text(x + 5, y, label, sketch.theme.muted, size=SMALL, room=room)

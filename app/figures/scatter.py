@@ -8,10 +8,11 @@ from PyQt6.QtGui import QColor
 
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import grid_of
+from ravine.app.figures.legend import paint_heading
 from ravine.app.figures.portrait import GAP, PortraitFigure
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, Theme, faded, mix, text_width
-from ravine.app.figures.variance import VariancePanel, paint_heading
+from ravine.app.figures.variance import VariancePanel
 from ravine.core.elementwise import Array
 from ravine.core.network.portrait import Scatter, Stage
 from ravine.core.network.preprocessing import ROTATING

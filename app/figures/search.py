@@ -31,7 +31,7 @@ class _Landing(Figure[Findings]):
         return best, chosen if chosen and chosen.number <= latest else next(iter(best), None)
 
 
-class CurvesFigure(_Landing):
+class BestCurvesFigure(_Landing):
     """In the window, the curves stand below the table."""
 
     def lay_out(self) -> None:

@@ -127,7 +127,6 @@ class Sketch:
         self,
         rect: QRectF,
         text: str,
-        colour: Colour | None = None,
         *,
         size: int = NORMAL,
         centred: bool = False,
@@ -135,7 +134,7 @@ class Sketch:
         """Plain text, wrapped to a rectangle."""
         flags = Qt.AlignmentFlag
         self.painter.setFont(font(size)[0])
-        self.painter.setPen(QColor(colour or self.theme.muted))
+        self.painter.setPen(QColor(self.theme.muted))
         self.painter.drawText(
             rect, text, QTextOption(flags.AlignCenter if centred else flags.AlignLeft)
         )
@@ -251,9 +250,9 @@ class Sketch:
             self._use(fill, outline, width)
             self.painter.drawEllipse(QPointF(x, y), radius, radius)
 
-    def cross(self, x: float, y: float, colour: Colour, radius: float = 5) -> None:
+    def cross(self, x: float, y: float, colour: Colour) -> None:
         """The mark for where a run failed."""
-        arms = np.array([x, y, x, y]) + radius * np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]])
+        arms = np.array([x, y, x, y]) + 5 * np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]])
         self.segments(arms, self.theme.paper, 5)
         self.segments(arms, colour, 2.4)
 

@@ -10,11 +10,11 @@ from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.figure import Region
-from ravine.app.figures.geometry import image_of
 from ravine.app.figures.map_marks import (
     SWATCH,
     neutral,
     paint_cells,
+    paint_colour_bar,
     paint_swatch,
     ramp,
     rgba,
@@ -189,13 +189,8 @@ class StabilityFigure(PathsFigure):
             sketch.line(points, sketch.theme.ink, 1.6, DASH)
 
     def _paint_ramp(self, sketch: Sketch) -> None:
-        theme, plot, scale = sketch.theme, self.map_axes.rect, self.losses.scale
-        bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), scale, scale)
-        sketch.image(bar.rect, image_of(_shades(np.linspace(1, 0, 64)[:, None])), smooth=True)
-        for value, label in scale.ticks(plot.height() / 50):
-            x, y = bar.rect.right(), float(bar.to_y(value))
-            sketch.rule(x, y, x + 3, y, theme.rule)
-            sketch.text(x + 5, y, label, theme.muted, size=SMALL, room=KEY_WIDTH - 16)
+        shades = _shades(np.linspace(1, 0, 64))
+        paint_colour_bar(sketch, self.map_axes.rect, self.losses.scale, shades, KEY_WIDTH - 16)
 
     def _paint_key(self, sketch: Sketch) -> None:
         theme, plot = sketch.theme, self.map_axes.rect

@@ -11,9 +11,8 @@ from ravine.app.figures.curves import CurvesPanel, loss_scale
 from ravine.app.figures.figure import Figure, Region
 from ravine.app.figures.geometry import grid_of
 from ravine.app.figures.insides import InsidesPanel
-from ravine.app.figures.legend import Entry, Footer, Legend
+from ravine.app.figures.legend import Entry, Footer, Legend, paint_heading
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.variance import paint_heading
 from ravine.core.network.boundary import plane_of
 from ravine.core.network.comparison import Comparison, Learner
 from ravine.core.notation import format_number

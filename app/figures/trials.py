@@ -8,8 +8,7 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
 from ravine.app.figures.axes import Axes, Scale
-from ravine.app.figures.geometry import image_of
-from ravine.app.figures.map_marks import ramp
+from ravine.app.figures.map_marks import paint_colour_bar, ramp
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded, text_width
 from ravine.core.elementwise import Array
@@ -77,12 +76,7 @@ class TrialScatter:
         theme, plot, name = sketch.theme, self.axes.rect, f"validation {self.findings.score_name}"
         names = [name if key == SCORE else VARIED[key].label for key in self.keys]
         self.axes.paint(sketch, *names, grid=False)
-        bar = Axes(QRectF(plot.right() + 10, plot.top(), 10, plot.height()), *[self.scores] * 2)
-        sketch.image(bar.rect, image_of(_shades(np.linspace(1, 0, 64)[:, None])), smooth=True)
-        for value, label in self.scores.ticks(plot.height() / 45):
-            x, y = bar.rect.right(), float(bar.to_y(value))
-            sketch.rule(x, y, x + 3, y, theme.rule)
-            sketch.text(x + 5, y, label, theme.muted, size=SMALL, room=KEY_WIDTH - 22)
+        paint_colour_bar(sketch, plot, self.scores, _shades(np.linspace(1, 0, 64)), KEY_WIDTH - 22)
         right = plot.right() + KEY_WIDTH - 14
         sketch.text(right, plot.top() - 13, name, theme.muted, size=SMALL, align="right")
 

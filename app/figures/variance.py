@@ -4,21 +4,14 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 
 from ravine.app.figures.axes import Axes, Scale
-from ravine.app.figures.histogram import percent
+from ravine.app.figures.legend import paint_heading
 from ravine.app.figures.sketch import Sketch
-from ravine.app.figures.theme import SMALL, mix, text_width
+from ravine.app.figures.theme import mix
 from ravine.core.elementwise import Array
+from ravine.core.notation import percent
 
 TITLE = "Variance of the raw data"
 FEW = 30  # components; more of them get a log axis
-
-
-def paint_heading(sketch: Sketch, rect: QRectF, title: str, aside: str = "") -> None:
-    """A panel's title, in the top 20 units of its rectangle."""
-    x, y = rect.left(), rect.top() + 8
-    used = sketch.text(x, y, title, bold=True, room=rect.width()) + 8
-    if rect.width() - used >= min(text_width(aside, SMALL), 160):
-        sketch.text(x + used, y, aside, sketch.theme.muted, size=SMALL, room=rect.width() - used)
 
 
 class VariancePanel:

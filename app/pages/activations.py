@@ -5,7 +5,8 @@ from PyQt6.QtWidgets import QLayout
 from ravine.app.controls.card_list import CardList
 from ravine.app.controls.cards import RunCard
 from ravine.app.controls.form import Form, folded, in_sight, keys
-from ravine.app.controls.widgets import Fold, Message, button, column, describe, row
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Fold, Message, button, describe
 from ravine.app.pages.page import Page
 from ravine.core.activations import MOST_ROWS, Row
 

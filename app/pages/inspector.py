@@ -6,7 +6,8 @@ import math
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QLabel, QWidget
 
-from ravine.app.controls.widgets import Combo, column, describe, label
+from ravine.app.controls.layout import column
+from ravine.app.controls.widgets import Combo, describe, label
 from ravine.app.pages.equations import Equations
 from ravine.app.style import current_theme
 from ravine.core.elementwise import Array

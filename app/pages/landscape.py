@@ -9,13 +9,8 @@ from PyQt6.QtWidgets import QLayout
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.card_list import AddRun, CardList
 from ravine.app.controls.form import Form, folded, in_sight, keys
-from ravine.app.controls.widgets import (
-    Fold,
-    Readout,
-    button,
-    column,
-    row,
-)
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Fold, Readout, button
 from ravine.app.figures.loss import LossStrip
 from ravine.app.pages.landscape_aside import Aside
 from ravine.app.pages.landscape_cards import LandscapeCard

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QWidget
 
-from ravine.app.controls.widgets import Scroller, button, column, frame
+from ravine.app.controls.layout import column, frame
+from ravine.app.controls.widgets import Scroller, button
 from ravine.app.pages.standings import Standings
 from ravine.app.store import Store
 from ravine.core.race import Race, Racer

@@ -8,7 +8,8 @@ from PyQt6.QtWidgets import QLayout, QWidget
 
 from ravine.app.controls.fields import NumbersControl
 from ravine.app.controls.form import Form, keys
-from ravine.app.controls.widgets import Combo, Fold, caption, column, describe, frame, row
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, Fold, caption, describe
 from ravine.app.store import Store
 from ravine.core.errors import BadInput
 from ravine.core.map_settings import NONE

@@ -3,7 +3,8 @@
 from PyQt6.QtCore import pyqtSignal, pyqtSlot
 from PyQt6.QtWidgets import QWidget
 
-from ravine.app.controls.widgets import Combo, button, describe, row
+from ravine.app.controls.layout import row
+from ravine.app.controls.widgets import Combo, button, describe
 from ravine.app.store import Store
 from ravine.core.camera import orbited
 from ravine.core.network.plane_settings import DIRECTIONS, RUN, Plane

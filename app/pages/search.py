@@ -5,20 +5,18 @@ from functools import partial
 
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.form import Form, keys
+from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.widgets import (
     Combo,
     Fold,
     Message,
     button,
     caption,
-    column,
     describe,
-    frame,
     label,
     restyle,
-    row,
 )
-from ravine.app.figures.search import CurvesFigure, SearchFigure, note_on_test
+from ravine.app.figures.search import BestCurvesFigure, SearchFigure, note_on_test
 from ravine.app.pages.page import Page
 from ravine.app.pages.range_rows import RangeRow
 from ravine.app.pages.trial_table import TrialTable
@@ -126,7 +124,7 @@ class SearchPage(Page):
     def show_result(self) -> None:
         self.table.display(self.result)
         if self.result:
-            self.curves.display(CurvesFigure, self.result)
+            self.curves.display(BestCurvesFigure, self.result)
         else:
             self.curves.empty()
         self.verdict.say(note_on_test(self.result) if self.result else "")

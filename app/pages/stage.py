@@ -7,22 +7,21 @@ from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QLayout, QSplitter, QWidget
 
 from ravine.app.controls.canvas import Canvas
-from ravine.app.controls.file_dialogs import settings
+from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.notice import Notice
 from ravine.app.controls.transport import Transport
 from ravine.app.controls.widgets import (
     Message,
     Scroller,
     button,
-    column,
-    frame,
     label,
     one_of,
     progress_bar,
     restyle,
-    row,
+    with_keys,
 )
 from ravine.app.playback import Playback
+from ravine.app.preferences import settings
 from ravine.app.store import Store
 from ravine.app.views import views_of
 
@@ -83,7 +82,7 @@ class Stage(QWidget):
         self.status = label(role="warning")
         self.progress = progress_bar()
         self.progress.setFixedWidth(110)
-        self.run_button = button("Run", "Start or stop (Ctrl+R).", role="primary")
+        self.run_button = button("Run", with_keys("Start or stop", "Ctrl+R"), role="primary")
         self.run_button.setMinimumWidth(72)
         self.tools = row(spacing=2)  # at the right of the bar above the figure
         switch = row(*(self.view_buttons.values() if len(self.views) > 1 else ()), spacing=2)
@@ -100,7 +99,9 @@ class Stage(QWidget):
         self.middle = row(self.figures, spacing=0)  # more can go beside it
         self.transport = Transport(self.playback)
         self.export_button = button(
-            "Export…", "Save a clip, a picture or the numbers (Ctrl+E).", self.export_requested.emit
+            "Export…",
+            with_keys("Save a clip, a picture or the numbers", "Ctrl+E"),
+            self.export_requested.emit,
         )
         restyle(self.export_button, "role", "primary")
         self.panel_button = button("Controls", "Show or hide the panel.", self._toggle_panel)

@@ -6,18 +6,8 @@ from collections.abc import Callable
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from ravine.app.controls.widgets import (
-    Combo,
-    Line,
-    Message,
-    caption,
-    column,
-    delay,
-    describe,
-    frame,
-    row,
-    tooltip,
-)
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, Line, Message, caption, delay, describe, tooltip
 from ravine.app.store import SlowEdit, Store
 from ravine.app.style import current_theme
 from ravine.core.errors import BadInput

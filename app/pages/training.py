@@ -9,16 +9,8 @@ from ravine.app.controls.card_list import AddRun, CardList
 from ravine.app.controls.cards import RunCard
 from ravine.app.controls.data_pickers import SourcePicker
 from ravine.app.controls.form import Form, folded, keys
-from ravine.app.controls.widgets import (
-    Combo,
-    Fold,
-    Message,
-    column,
-    describe,
-    frame,
-    label,
-    row,
-)
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, Fold, Message, describe, label
 from ravine.app.pages.page import Page
 from ravine.app.pages.plane_controls import PlaneControls
 from ravine.core.network.comparison import Comparison

@@ -7,7 +7,8 @@ from PyQt6.QtCore import QPoint, Qt, pyqtSlot
 from PyQt6.QtWidgets import QFrame, QToolTip, QWidget
 
 from ravine.app.controls.form import Form, keys
-from ravine.app.controls.widgets import button, column, icon_button, label, row, tooltip
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import button, icon_button, label, tooltip
 from ravine.app.jobs import Job
 from ravine.app.store import Store
 from ravine.core.progress import Report

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from ravine.app.figures.depth import DepthFigure
 from ravine.app.figures.layers import ActivationsFigure, GradientsFigure
 from ravine.app.views import View
-from ravine.core.network.sources import stamp
+from ravine.core.network.sources import fingerprint
 from ravine.core.progress import Report
 from ravine.core.scene import Scene
 from ravine.core.survey import Survey, survey
@@ -13,7 +13,7 @@ from ravine.core.survey import Survey, survey
 
 def _inputs(scene: Scene) -> Hashable:
     section = scene.activations
-    return section, (scene.data, stamp(scene.data)) if section.input == "data" else None
+    return section, (scene.data, fingerprint(scene.data)) if section.input == "data" else None
 
 
 def _forward(scene: Scene, report: Report) -> Survey:

@@ -8,7 +8,7 @@ from ravine.app.figures.scatter import ScatterFigure
 from ravine.app.figures.sketch import Look
 from ravine.app.views import View
 from ravine.core.network.portrait import Portrait, portray
-from ravine.core.network.sources import stamp
+from ravine.core.network.sources import fingerprint
 
 
 def _figure(portrait: Portrait, rect: QRectF, look: Look) -> PortraitFigure:
@@ -20,7 +20,7 @@ VIEWS = (
         "data",
         "Data",
         "The data before and after preprocessing.",
-        lambda scene: (scene.data, stamp(scene.data)),
+        lambda scene: (scene.data, fingerprint(scene.data)),
         lambda scene, report: portray(scene.data, report),
         _figure,
         Portrait.rows,

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ravine.app.figures.search import SearchFigure
 from ravine.app.views import View
+from ravine.core.cache import Cache
 from ravine.core.network.findings import Findings
 from ravine.core.network.search import Notebook, experiment, search
-from ravine.core.progress import Cache, Report
+from ravine.core.progress import Report
 from ravine.core.scene import Scene
 
 _notebooks = Cache[Notebook](8)

@@ -6,7 +6,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QDialog, QGridLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from ravine.app.controls.widgets import Message, button, column, describe, label, row
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Message, button, describe, label
 from ravine.app.store import Store
 from ravine.core.errors import BadInput
 

@@ -6,12 +6,14 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QMessageBox, QWidget
 
-from ravine.app.controls.file_dialogs import ask_what_to_open, ask_where_to_save, settings
+from ravine.app.controls.file_dialogs import ask_what_to_open, ask_where_to_save
+from ravine.app.preferences import settings
 from ravine.app.store import Store
 from ravine.core.errors import BadInput, explain
+from ravine.core.lessons import lessons
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.scene import Scene
-from ravine.core.scene_file import FIGURES, lessons, open_scene, save_scene
+from ravine.core.scene_file import FIGURES, open_scene, save_scene
 
 OPENABLE = (".toml", *FIGURES)
 MOST_RECENT = 10

@@ -42,7 +42,7 @@ def run_window(
         window.begin()
         for file in plugins:
             window.plugins.load(file)
-        gc.freeze()  # a full collection would otherwise walk every module, mid-drag
+        window.load_ahead()
         undo.callback(gc.unfreeze)
         loop.exec()
         window.shut_down()

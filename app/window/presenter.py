@@ -8,7 +8,7 @@ from PyQt6.QtCore import Qt
 
 from ravine.app.controls.file_dialogs import ask_what_to_open
 from ravine.app.controls.widgets import restyle
-from ravine.core.scene_file import lessons
+from ravine.core.lessons import lessons
 
 if TYPE_CHECKING:
     from ravine.app.window.window import Window

@@ -1,8 +1,9 @@
 """The main window: a tab for each page, all on one store."""
 
+import gc
 import importlib
 import textwrap
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,16 +19,20 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QApplication, QDialog, QMainWindow, QTabWidget, QWidget
 
-from ravine.app.controls.file_dialogs import ask_what_to_open, settings
+from ravine.app.controls.file_dialogs import ask_what_to_open
+from ravine.app.controls.layout import column, frame
 from ravine.app.controls.notice import Notice
-from ravine.app.controls.widgets import column, delay, frame
+from ravine.app.controls.widgets import delay
 from ravine.app.jobs import Job
 from ravine.app.pages.page import Page
+from ravine.app.preferences import settings
 from ravine.app.store import Store
 from ravine.app.style import apply_theme, current_theme, icon
+from ravine.app.views import views_of
 from ravine.app.window.documents import OPENABLE, Documents, own_file
 from ravine.app.window.menus import Menus
 from ravine.app.window.presenter import Presenter
+from ravine.core.progress import Report
 from ravine.core.scene import TAB_OF, TABS, Scene
 
 if TYPE_CHECKING:
@@ -35,7 +40,7 @@ if TYPE_CHECKING:
     from ravine.app.plugin_watcher import PluginWatcher
 
 SIZE, TITLE_BAR = QSize(1280, 760), QSize(0, 28)
-NEWS_LASTS = 8000  # milliseconds
+NEWS_LASTS, AHEAD_AFTER = 8000, 300  # milliseconds
 
 
 class Window(QMainWindow):
@@ -102,6 +107,18 @@ class Window(QMainWindow):
         self.page.on_opened()
         if self.documents.left_unsaved:
             self.tell("Your last scene was not saved.", ("Restore it", self.documents.restore))
+
+    def load_ahead(self) -> None:
+        """Import the other tabs in the background, so that each opens at once."""
+
+        def load(report: Report) -> None:
+            for tab in TABS:
+                report(0.0)
+                importlib.import_module(f"ravine.app.pages.{tab}")
+                views_of(tab)
+            gc.freeze()  # a full collection would otherwise walk every module, mid-drag
+
+        delay(self, partial(Job(self).start, load)).start(AHEAD_AFTER)
 
     def tell(self, news: str, offer: Any = None) -> None:
         self.notice.say(news, offer=offer)

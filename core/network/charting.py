@@ -6,17 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ravine.core.blas import one_blas_thread
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.directions import main_directions, random_directions, shadow
 from ravine.core.network.history import SAMPLE, History
 from ravine.core.network.layers import FirstLinear
-from ravine.core.network.network import Network, count_weights, layer_sizes, random_stream
+from ravine.core.network.network import (
+    DIRECTIONS,
+    Network,
+    count_weights,
+    layer_sizes,
+    random_stream,
+)
 from ravine.core.network.sampled_surface import Grid
 from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training
+from ravine.core.processor import one_blas_thread
 from ravine.core.surface_base import Bounds
 
 MOST_STRIDES = 100  # a path is kept at this many steps after the first, however long it is
@@ -24,9 +30,8 @@ MOST_WEIGHTS = 4_000_000
 KEPT_VALUES = 64_000_000  # snapshots × weights; a large network gets fewer snapshots
 SIDES = (9, 17, 33, 65)  # each grid holds the points of the one before
 AFFORDABLE = 5e10  # multiplications, for the last of those grids
-FARTHEST = 1e10  # weights longer than this have no place on a plot
+LONGEST_WEIGHTS = 1e10  # weights longer than this have no place on a plot
 ASPECT = 1.6  # of the plane around a path
-DIRECTIONS = 3  # the purpose of their random stream
 PREVIEWS = (0.04, 0.4)  # shares of the steps at which the path so far is charted
 TRAINING_SHARE = 0.35  # of the time, roughly
 
@@ -115,7 +120,9 @@ class _Walk:
             if step % self.stride == 0 or step == self._last:
                 self.network.flat[:] = network.flat
                 loss = _loss(self.network, *self._rows)
-                in_range = math.isfinite(loss) and bool(np.linalg.norm(network.flat) < FARTHEST)
+                in_range = math.isfinite(loss) and bool(
+                    np.linalg.norm(network.flat) < LONGEST_WEIGHTS
+                )
                 if in_range or not step:
                     self._path[len(self._steps)] = network.flat
                     self._steps.append(step)
@@ -211,5 +218,5 @@ def _for_any_plot(focus: Bounds) -> Bounds:
 
 
 def _square_around(points: Array) -> Bounds:
-    reach = min(max(1.0, 1.1 * float(abs(points).max())), FARTHEST)
+    reach = min(max(1.0, 1.1 * float(abs(points).max())), LONGEST_WEIGHTS)
     return -reach, reach, -reach, reach

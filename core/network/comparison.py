@@ -3,25 +3,23 @@
 import math
 import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Self
 
-from ravine.core.errors import BadInput, explain
+from ravine.core.cache import Cache
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import Dataset, prepare
 from ravine.core.network.history import Checkpoint, History
 from ravine.core.network.losses import make_loss
 from ravine.core.network.network import count_weights, layer_sizes
-from ravine.core.network.sources import stamp
+from ravine.core.network.side_by_side import TICK, Task, side_by_side
+from ravine.core.network.sources import fingerprint
 from ravine.core.network.training import check_size, train
 from ravine.core.network.training_settings import Training, TrainingRun
-from ravine.core.network.workers import WorkerDied, Workers, cores
-from ravine.core.progress import Cache, Report, silent
+from ravine.core.progress import Report, silent, waiting
 from ravine.core.runs import MOST_RUNS
 
-TICK = 0.05  # seconds between reports
 WEIGHTS_AT_ONCE = 50_000_000  # over all workers; each takes about 30 bytes
 
 News = tuple[float, Checkpoint | None]  # from a worker: the share done, and any new checkpoint
@@ -101,69 +99,45 @@ def compare(data: Data, training: Training, report: Report = silent) -> Comparis
 
     `report` gets the Comparison so far. If a run fails, the rest finish before that is raised.
     """
-    dataset = prepare(data, lambda done, partial=None: report(0))
+    dataset = prepare(data, waiting(report, 0))
     runs, keys = training.shown_runs(), run_keys(data, training)
     check_size(dataset, training, len(runs))
     histories = {key: _histories.peek(key) or History() for key in keys.values()}
-    waiting = {key: name for name, key in keys.items() if not _histories.peek(key)}
-    shares = dict.fromkeys(waiting, 0.0)
-    errors: list[BaseException] = []
+    shown = None
 
-    def listen(key: Hashable, news: News) -> None:
-        shares[key], checkpoint = news
-        if checkpoint:
-            histories[key] = History((*histories[key].checkpoints, checkpoint))
+    def hear(key: Hashable, checkpoint: Checkpoint) -> None:
+        histories[key] = History((*histories[key].checkpoints, checkpoint))
 
-    def finish(key: Hashable, future: Future[History]) -> None:
-        shares[key] = 1
-        if error := future.exception():
-            errors.append(blame(waiting[key], error))
-            histories[key] = replace(histories[key], ending="failed")
-        else:
-            histories[key] = replace(future.result(), checkpoints=histories[key].checkpoints)
+    def finish(key: Hashable, last: History | None) -> None:
+        ending = last or History(ending="failed")
+        histories[key] = replace(ending, checkpoints=histories[key].checkpoints)
+        if last:
             _histories.get(key, lambda: histories[key])
 
-    with Workers(_worker_count(dataset, training)) as workers:
-        pending = {
-            workers.stream(partial(listen, key), _train, dataset, training.alone(runs[name])): key
-            for key, name in waiting.items()
-        }
-        shown = None
-        while pending:
-            time.sleep(0 if shown is None else TICK)
-            for future in [future for future in pending if future.done()]:
-                finish(pending.pop(future), future)
-            grown, shown = shown != histories, histories.copy()
-            so_far = Comparison(data, training, dataset, keys, shown) if grown else None
-            report(sum(shares.values()) / len(shares), so_far)
-    if errors:
-        raise errors[0]
+    def tick(done: float) -> None:
+        nonlocal shown
+        grown, shown = shown != histories, histories.copy()
+        report(done, Comparison(data, training, dataset, keys, shown) if grown else None)
+
+    def task(key: Hashable, name: str) -> Task:
+        work = partial(_train, dataset, training.alone(runs[name]))
+        return Task(name, work, partial(hear, key), partial(finish, key))
+
+    untrained = {key: name for name, key in keys.items() if not _histories.peek(key)}
+    fitting = WEIGHTS_AT_ONCE // count_weights(layer_sizes(dataset, training))
+    side_by_side([task(*pair) for pair in untrained.items()], fitting, tick)
     return Comparison(data, training, dataset, keys, histories)
 
 
 def run_keys(data: Data, training: Training) -> dict[str, Hashable]:
     """For each visible run's label, all that its numbers depend on."""
-    source = data.alone(), stamp(data)
+    source = data.alone(), fingerprint(data)
     return {name: (source, alone) for name, alone in _each_alone(training).items()}
 
 
 @lru_cache(maxsize=4)  # the window asks again with every frame of a live curve
 def _each_alone(training: Training) -> dict[str, Training]:
     return {name: training.alone(run) for name, run in training.shown_runs().items()}
-
-
-def _worker_count(dataset: Dataset, training: Training) -> int:
-    """More than there are cores: curves then grow side by side, and no core idles at the end."""
-    weights = count_weights(layer_sizes(dataset, training))
-    return max(1, min(max(cores(), 4), WEIGHTS_AT_ONCE // weights))
-
-
-def blame(label: str, error: BaseException) -> BaseException:
-    """A worker's error, with the name of the run that it ended."""
-    if isinstance(error, BadInput):
-        return error
-    kind = WorkerDied if isinstance(error, WorkerDied) else RuntimeError
-    return kind(f"{label} failed: {error if kind is WorkerDied else explain(error)}")
 
 
 def _train(dataset: Dataset, training: Training, tell: Callable[[News], None]) -> History:

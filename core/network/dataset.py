@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ravine.core.cache import Cache
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, under
 from ravine.core.network.data import Data
 from ravine.core.network.preprocessing import ROTATING, Spectrum, Transform, fit, rotation, spectrum
 from ravine.core.network.samples import numbered, targets
-from ravine.core.network.sources import read, stamp
-from ravine.core.progress import Cache, Report, share, silent
+from ravine.core.network.sources import fingerprint, read
+from ravine.core.progress import Report, share, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ def split_sizes(data: Data, rows: int) -> tuple[int, int]:
 
 
 def _split_key(data: Data) -> Hashable:
-    return stamp(data), data.target, data.train_size, data.test_size, data.seed
+    return fingerprint(data), data.target, data.train_size, data.test_size, data.seed
 
 
 def precise_split(data: Data, report: Report = silent) -> Dataset:

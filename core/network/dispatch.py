@@ -12,9 +12,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ravine.core.blas import one_blas_thread
+from ravine.core.cache import Cache
 from ravine.core.network.workers import Workers
-from ravine.core.progress import Cache
+from ravine.core.processor import one_blas_thread
 
 Item = TypeVar("Item")
 Work = Callable[[Any], Any]

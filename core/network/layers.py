@@ -5,11 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from ravine.core.blas import product
 from ravine.core.elementwise import Array
-from ravine.core.nonlinearities import Nonlinearity, filled
+from ravine.core.nonlinearities import BATCH_NORM_EPS, Nonlinearity, filled
+from ravine.core.processor import product
 
-EPSILON = 1e-5
 MOST_COPIED = 32_000_000  # bytes of training rows that a network may hold a copy of
 KEPT = 0.9  # the share of a running statistic that survives each step
 
@@ -110,7 +109,7 @@ class BatchNorm:
 
     def apply(self, x: Array) -> Array:
         x -= self.mean
-        x *= self.gamma / np.sqrt(self.variance + EPSILON)
+        x *= self.gamma / np.sqrt(self.variance + BATCH_NORM_EPS)
         return x
 
     def forward(self, x: Array, again: bool) -> Array:
@@ -120,7 +119,7 @@ class BatchNorm:
         if not again:
             self.mean += (1 - KEPT) * (mean - self.mean)
             self.variance += (1 - KEPT) * (variance - self.variance)
-        self._scale = 1 / np.sqrt(variance + EPSILON)
+        self._scale = 1 / np.sqrt(variance + BATCH_NORM_EPS)
         x *= self._scale
         self._normal = x
         scaled: Array = x * self.gamma

@@ -22,7 +22,7 @@ from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES
 
 CHUNK = 200_000  # values in one layer's output, when many rows are evaluated
-WEIGHTS, BATCHES, MASKS = range(3)
+WEIGHTS, BATCHES, MASKS, DIRECTIONS = range(4)
 
 
 def random_stream(seed: int, purpose: int) -> np.random.Generator:

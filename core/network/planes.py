@@ -1,20 +1,20 @@
 """The loss landscapes of a Training section's runs, each on a plane of its own."""
 
 from collections.abc import Hashable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import partial
 
+from ravine.core.cache import Cache
 from ravine.core.network.charting import MOST_STRIDES, Chart, chart, stride_for, weights_to_chart
-from ravine.core.network.comparison import TICK, blame, run_keys
+from ravine.core.network.comparison import run_keys
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import prepare
 from ravine.core.network.history import SAMPLE
 from ravine.core.network.losses import make_loss
+from ravine.core.network.side_by_side import Task, side_by_side
 from ravine.core.network.training import check_size
 from ravine.core.network.training_settings import Training, TrainingRun
-from ravine.core.network.workers import Workers, cores
-from ravine.core.progress import Cache, Report, silent
+from ravine.core.progress import Report, silent, waiting
 from ravine.core.runs import MOST_RUNS, labels
 
 VALUES_AT_ONCE = 200_000_000  # snapshots × weights, over all the workers
@@ -56,47 +56,35 @@ def chart_keys(data: Data, training: Training) -> tuple[Hashable, ...]:
 
 def planes(data: Data, training: Training, report: Report = silent) -> Planes:
     """Chart the visible runs in worker processes. `report` gets the Planes so far."""
-    dataset = prepare(data, lambda done, partial=None: report(0))
+    dataset = prepare(data, waiting(report, 0))
     keys, named = chart_keys(data, training), training.shown_runs()
     check_size(dataset, training, len(keys))
     weights = weights_to_chart(dataset, training)
     loss = make_loss(training.loss, dataset.classes).title
     measured = f"{loss} on {min(len(dataset.train_y), SAMPLE):,} training rows"
     charts = {key: known for key in keys if (known := _charts.peek(key))}
+    shown = None
 
     def so_far() -> Planes:
         found = tuple(map(charts.get, keys))
         return Planes(training, found, stride_for(training.steps, weights), measured)
 
+    def finish(key: Hashable, last: Chart | None) -> None:
+        if last:
+            charts[key] = _charts.get(key, lambda: last)
+
+    def tick(done: float) -> None:
+        nonlocal shown
+        better, shown = shown != charts, charts.copy()
+        report(done, so_far() if better else None)
+
+    def task(key: Hashable, label: str) -> Task:
+        work = partial(chart, dataset, training.alone(named[label]), training.plane.directions)
+        return Task(label, work, partial(charts.__setitem__, key), partial(finish, key))
+
     first = so_far().shown[0][0] if keys else ""
     by_urgency = sorted(zip(keys, named, strict=True), key=lambda pair: pair[1] != first)
-    waiting = list({key: label for key, label in by_urgency if key not in charts}.items())
-    shares = {key: 0.0 for key, _ in waiting}
-    errors: list[BaseException] = []
-
-    def listen(key: Hashable, news: tuple[float, Chart | None]) -> None:
-        shares[key], better = news
-        if better:
-            charts[key] = better
-
-    count = min(max(cores(), 4), VALUES_AT_ONCE // ((MOST_STRIDES + 1) * weights))
-    with Workers(max(count, 1)) as workers:
-        pending: dict[Future[Chart], tuple[Hashable, str]] = {}
-        shown = None
-        while waiting or pending:
-            # One run goes ahead, so that its first chart need not share the cores.
-            while waiting and (not pending or charts.keys() & shares.keys()):
-                key, label = waiting.pop(0)
-                task = dataset, training.alone(named[label]), training.plane.directions
-                pending[workers.stream(partial(listen, key), chart, *task)] = key, label
-            for future in wait(pending, TICK / 2, FIRST_COMPLETED).done:
-                key, label = pending.pop(future)
-                if error := future.exception():
-                    errors.append(blame(label, error))
-                else:
-                    charts[key] = _charts.get(key, future.result)
-            better, shown = shown != charts, charts.copy()
-            report(sum(shares.values()) / len(shares), so_far() if better else None)
-    if errors:
-        raise errors[0]
+    uncharted = {key: label for key, label in by_urgency if key not in charts}
+    fitting = VALUES_AT_ONCE // ((MOST_STRIDES + 1) * weights)
+    side_by_side([task(*pair) for pair in uncharted.items()], fitting, tick, head_start=True)
     return so_far()

@@ -18,7 +18,7 @@ from ravine.core.network.preprocessing import (
     has_spectrum,
 )
 from ravine.core.network.sources import read
-from ravine.core.progress import Report, share, silent
+from ravine.core.progress import Report, share, silent, waiting
 
 MOST_POINTS = 1000
 MOST_IMAGES = 30
@@ -105,7 +105,7 @@ def portray(data: Data, report: Report = silent) -> Portrait:
         x, shape = raw.train_x, raw.image_shape
         wanted = has_spectrum(x) or data.preprocess in ROTATING
         found = training_spectrum(data, share(report, 1, 2)) if wanted else None
-        transform = fitted(data, lambda done, partial=None: report(1.0))
+        transform = fitted(data, waiting(report, 1))
         components = _components(data, found)
         picture: Scatter | Gallery
         if shape:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ravine.core.blas import one_blas_thread
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
+from ravine.core.processor import one_blas_thread
 from ravine.core.progress import Report, silent
 
 METHODS = {

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,15 +55,6 @@ def check_classes(count: int, *, so_far: bool = False) -> None:
         named = f"the labels name {'at least ' * so_far}{count:,} classes"
         problem = f"{named}, and at most {MOST_CLASSES:,} can be learned; is this the right column?"
         raise BadInput(problem, "label")
-
-
-def version(path: Path) -> tuple[int, int, int] | None:
-    """Changes when the file does; None if there is none."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def numbered(stem: str, count: int) -> tuple[str, ...]:

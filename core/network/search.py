@@ -17,7 +17,7 @@ from ravine.core.network.findings import Findings
 from ravine.core.network.losses import make_loss
 from ravine.core.network.network import count_weights, layer_sizes
 from ravine.core.network.search_settings import VARIED
-from ravine.core.network.sources import stamp
+from ravine.core.network.sources import fingerprint
 from ravine.core.network.training import check_size
 from ravine.core.network.training_settings import Training
 from ravine.core.network.trials import (
@@ -29,8 +29,9 @@ from ravine.core.network.trials import (
     held_out,
     with_settings,
 )
-from ravine.core.network.workers import WorkerDied, Workers, cores
-from ravine.core.progress import Report, silent
+from ravine.core.network.workers import WorkerDied, Workers
+from ravine.core.processor import cores
+from ravine.core.progress import Report, share, silent, waiting
 from ravine.core.runs import MOST_RUNS
 from ravine.core.scene import Scene
 from ravine.core.scene_file import load_scene
@@ -65,7 +66,7 @@ def experiment(scene: Scene) -> Hashable:
         training = with_settings(training, {key: VARIED[key].low for key in scene.search.keys})
     except BadInput:  # running it will say what is wrong
         return scene.data.alone(), training
-    return scene.data.alone(), stamp(scene.data), training.alone(training.runs[0])
+    return scene.data.alone(), fingerprint(scene.data), training.alone(training.runs[0])
 
 
 def search(
@@ -87,12 +88,12 @@ def search(
     )
     with_settings(training, smallest)  # an optimizer may refuse either end of a range
     dearest = with_settings(training, largest)
-    dataset = held_out(scene.data, lambda done, partial=None: report(0))
+    dataset = held_out(scene.data, waiting(report, 0))
     check_size(dataset, dearest, len(drawn))
     notebook.score_name = make_loss(training.loss, dataset.classes).score
 
     known = notebook.outcomes
-    waiting = list(dict.fromkeys(s for _, s in drawn if s not in known or known[s].lost))
+    untried = list(dict.fromkeys(s for _, s in drawn if s not in known or known[s].lost))
     errors: list[BaseException] = []
     ended, unseen, due = 0, True, 0.0
 
@@ -104,22 +105,20 @@ def search(
         ended, unseen = ended + len(batch), unseen or bool(batch)
         if unseen and time.monotonic() >= due and report is not silent:
             unseen, due = False, time.monotonic() + len(known) / 10_000  # many take long to draw
-            report(ended / len(waiting), notebook.findings(scene, drawn))
+            report(ended / len(untried), notebook.findings(scene, drawn))
         else:
-            report(ended / len(waiting))
+            report(ended / len(untried))
 
-    if waiting:
+    if untried:
         with nullcontext(executor) if executor else _own_workers(dataset, dearest) as pool:
             first_run = replace(training, runs=training.runs[:1])
-            dispatch(pool, partial(attempt, dataset, first_run), waiting, collect)
+            dispatch(pool, partial(attempt, dataset, first_run), untried, collect)
     if errors and all(known[settings].lost for _, settings in drawn):
         raise errors[0]
     if scene.search.tested and (picked := drawn[scene.search.tested - 1][1]) not in notebook.tests:
         report(0, notebook.findings(scene, drawn))
         testing = held_out(scene.data, test=True)
-        notebook.tests[picked] = attempt(
-            testing, training, picked, lambda done, partial=None: report(done)
-        )
+        notebook.tests[picked] = attempt(testing, training, picked, share(report, 0, 1))
     return notebook.findings(scene, drawn)
 
 

@@ -8,13 +8,15 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ravine.core.cache import Cache
 from ravine.core.errors import BadInput, nearest, not_a_file
+from ravine.core.files import version
 from ravine.core.network.arrays import from_arrays, labels_beside, read_idx, read_npz
 from ravine.core.network.built_in import BUILT_IN
 from ravine.core.network.data import Data
-from ravine.core.network.samples import Samples, version
+from ravine.core.network.samples import Samples
 from ravine.core.network.tables import read_table
-from ravine.core.progress import Cache, Report, silent
+from ravine.core.progress import Report, silent
 
 # What the libraries raise on a file that is cut short or is not what its name says.
 DAMAGE = (
@@ -32,7 +34,7 @@ DAMAGE = (
 _samples = Cache[Samples](1)
 
 
-def stamp(data: Data) -> Hashable:
+def fingerprint(data: Data) -> Hashable:
     """Differs whenever `read` would give something else."""
     if data.kind == "built-in":
         return data.source
@@ -41,7 +43,7 @@ def stamp(data: Data) -> Hashable:
 
 
 def read(data: Data, report: Report = silent) -> Samples:
-    return _samples.get(stamp(data), lambda: _read(data, report))
+    return _samples.get(fingerprint(data), lambda: _read(data, report))
 
 
 def _read(data: Data, report: Report) -> Samples:

@@ -14,8 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ravine.core.cache import Cache
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, nearest, quoted
+from ravine.core.files import version
 from ravine.core.network.cells import MISSING, BadCell, decimal_mark, is_number, read_cell
 from ravine.core.network.data import Data
 from ravine.core.network.samples import (
@@ -26,10 +28,9 @@ from ravine.core.network.samples import (
     Samples,
     check_classes,
     check_size,
-    version,
 )
 from ravine.core.network.sheet import Block, Line, Sheet, open_sheet
-from ravine.core.progress import Cache, Report
+from ravine.core.progress import Report
 
 LONGEST_LABEL = 200
 

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from ravine.core.blas import one_blas_thread
 from ravine.core.errors import BadInput, under
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.history import SAMPLE, Checkpoint, Gauge, History, plan
 from ravine.core.network.network import Network, count_weights, layer_sizes
 from ravine.core.network.trainer import Trainer, batch_rows
 from ravine.core.network.training_settings import Training, TrainingRun
+from ravine.core.processor import one_blas_thread
 from ravine.core.progress import Report, silent
 from ravine.core.rule import Halt
 

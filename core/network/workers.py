@@ -27,6 +27,7 @@ import cloudpickle
 import numpy as np
 
 from ravine.core.network import worker
+from ravine.core.processor import cores
 
 SHARED_FROM = 1 << 20  # bytes; a larger array is written once, and every worker maps that file
 NICENESS = 8
@@ -40,13 +41,6 @@ THREAD_SETTINGS = (
 
 class WorkerDied(RuntimeError):
     """The process that held a task ended without an answer."""
-
-
-def cores() -> int:
-    """How many this process may use."""
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

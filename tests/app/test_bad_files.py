@@ -3,6 +3,8 @@
 import gzip
 import os
 import struct
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,9 +26,11 @@ TABLE = ("a,b,c,d,e\n" + "".join(",".join(map(str, row)) + "\n" for row in np.c_
 IDX = b"\0\0\x08\x02" + struct.pack(">2I", *X.shape) + X.tobytes()
 DENIED = ("no permission to write there", "Permission denied")
 
-locks = pytest.mark.skipif(
-    not hasattr(os, "geteuid") or os.geteuid() == 0, reason="permissions do not bind this user"
-)
+with tempfile.TemporaryDirectory() as probe:
+    Path(probe).chmod(0o555)
+    locks = pytest.mark.skipif(
+        os.access(probe, os.W_OK), reason="permissions do not bind this user"
+    )
 
 
 def cuts(file, most=300):

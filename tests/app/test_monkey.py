@@ -23,7 +23,8 @@ from ravine.app.controls import file_dialogs
 from ravine.app.controls.canvas import Canvas
 from ravine.app.jobs import Job
 from ravine.core import BadInput
-from ravine.core.scene_file import lessons, load_scene, parse_scene, scene_bytes
+from ravine.core.lessons import lessons
+from ravine.core.scene_file import load_scene, parse_scene, scene_bytes
 
 ACTIONS, SEED = int(os.environ.get("MONKEY_ACTIONS", 400)), int(os.environ.get("MONKEY_SEED", 0))
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier

@@ -5,9 +5,10 @@ from PyQt6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox
 
 from ravine.app import render
 from ravine.app.window import documents
+from ravine.core.lessons import lessons
 from ravine.core.plugins import unload_plugins
 from ravine.core.scene import Scene
-from ravine.core.scene_file import lessons, load_scene, open_scene, save_scene
+from ravine.core.scene_file import load_scene, open_scene, save_scene
 
 Key, CONTROL, Button = Qt.Key, Qt.KeyboardModifier.ControlModifier, QMessageBox.StandardButton
 

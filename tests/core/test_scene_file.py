@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ravine.core import BadInput
+from ravine.core.lessons import lessons
 from ravine.core.plugins import load_plugin, unload_plugins
 from ravine.core.scene import Scene
 from ravine.core.scene_file import (
     SEARCHED,
-    lessons,
     load_scene,
     open_scene,
     parse_scene,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from ravine.core import blas
-from ravine.core.blas import one_blas_thread
+from ravine.core import processor
+from ravine.core.processor import one_blas_thread
 
 
 def threads():
@@ -24,10 +24,10 @@ def test_threads_can_set_the_limit_in_turn_and_each_lifts_it_again():
 @pytest.mark.parametrize("rows", [0, 8, 64])
 @pytest.mark.parametrize("count", [5, 128, 650])
 def test_a_product_in_pieces_is_the_whole_product(monkeypatch, rows, count):
-    monkeypatch.setattr(blas, "_rows_at_a_time", lambda *_: rows)
+    monkeypatch.setattr(processor, "_rows_at_a_time", lambda *_: rows)
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(30, count)).T, rng.normal(size=(30, 7))
     expected, out = np.einsum("ij,jk", a, b), np.zeros((count + 1, 7))
-    blas.product(a, b, out[:-1])
+    processor.product(a, b, out[:-1])
     assert np.allclose(out[:-1], expected)
-    assert np.allclose(blas.product(a, b), expected)
+    assert np.allclose(processor.product(a, b), expected)

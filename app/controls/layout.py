@@ -1,0 +1,56 @@
+"""Putting widgets side by side, and one below another."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Margins = int | tuple[int, int, int, int]
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QHBoxLayout:
+    """Items side by side; None is a stretch."""
+    return _fill(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margins)
+
+
+def _fill(
+    box: Box, items: Iterable[QWidget | QLayout | None], spacing: int, margins: Margins
+) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def frame(name: str, layout: QLayout) -> QFrame:
+    """A widget around a layout, with a name for the style sheet."""
+    widget = QFrame()
+    widget.setObjectName(name)
+    widget.setLayout(layout)
+    return widget
+
+
+def discard(widget: QWidget) -> None:
+    for field in widget.findChildren(QLineEdit):
+        field.setModified(False)  # what was half typed has nowhere to go
+    widget.hide()
+    widget.deleteLater()
