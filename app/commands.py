@@ -38,7 +38,7 @@ COMMANDS = {
 def run(arguments: list[str]) -> None:
     command, given = _parse(arguments)
     if given.plugin:
-        from ravine.core.plugins import load_plugin
+        from ravine.core.foreign.plugins import load_plugin
 
         for file in given.plugin:
             load_plugin(file)
@@ -118,8 +118,8 @@ def _export(given: argparse.Namespace) -> None:
 
 
 def _tune(given: argparse.Namespace) -> None:
+    from ravine.core.maps.tuning import tune
     from ravine.core.runs import labels
-    from ravine.core.tuning import tune
 
     file = given.output.expanduser()  # Windows' shells leave ~ alone
     if file.suffix.lower() != ".toml":

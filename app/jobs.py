@@ -38,7 +38,6 @@ class Job(QObject):
     busy_changed = pyqtSignal(bool)
     _news = pyqtSignal(object)
 
-    glance = GLANCE
     _hurried_until = 0.0
 
     def __init__(self, parent: QObject, thread: ThreadPoolExecutor | None = None) -> None:
@@ -89,7 +88,7 @@ class Job(QObject):
         """Whether it shows something at once. After one vain wait, all jobs do without a while."""
         if time.perf_counter() < Job._hurried_until:
             return False
-        if not request.shown.wait(self.glance):
+        if not request.shown.wait(GLANCE):
             Job._hurried_until = time.perf_counter() + 3 * GLANCE
         return request.shown.is_set()
 

@@ -54,7 +54,7 @@ class PluginWatcher(QObject):
         self._watch(path)
 
         def work(report: Report) -> object:
-            from ravine.core.plugins import prepare, read_source
+            from ravine.core.foreign.plugins import prepare, read_source
 
             with smooth_imports(b"torch" in read_source(path)):
                 return path, _abandonable(lambda: prepare(path), report)
@@ -62,7 +62,7 @@ class PluginWatcher(QObject):
         self.job.start(work)
 
     def _install(self, prepared: Any) -> None:
-        from ravine.core.plugins import install
+        from ravine.core.foreign.plugins import install
 
         self.names = install(*prepared)
         self.loaded.emit()

@@ -7,8 +7,8 @@ import torch
 from timing import medians, show
 
 from ravine.core import Adam, Momentum, descend, surface
-from ravine.core.landscape import Landscape
-from ravine.core.race import race
+from ravine.core.landscape.race import race
+from ravine.core.landscape.settings import Landscape
 
 STEPS, START = 1000, (-1.4, 1.1)
 EIGHT = ["SGD", "Momentum", "Nesterov", "AdaGrad", "RMSProp", "Adam", "NAdam", "Lion"]

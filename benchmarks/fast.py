@@ -7,13 +7,13 @@ from timing import medians, seconds, show
 from training import adam_step
 
 from ravine.core import Adam, basin_map, surface
-from ravine.core.basins import map_basins
-from ravine.core.compiled import loop_of
-from ravine.core.course import Course
+from ravine.core.landscape.course import Course
+from ravine.core.maps.basins import map_basins
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import prepare
-from ravine.core.sprint import Sprint
-from ravine.core.tracing import traced_update
+from ravine.core.speed.compiled import loop_of
+from ravine.core.speed.sprint import Sprint
+from ravine.core.speed.tracing import traced_update
 
 SIZE, STEPS, LR = 256, 300, 0.05
 

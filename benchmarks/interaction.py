@@ -8,7 +8,7 @@ from matplotlib_race import dragging
 from timing import medians, show
 
 from ravine.app.jobs import Job
-from ravine.core.landscape import CLASSIC, Landscape
+from ravine.core.landscape.settings import CLASSIC, Landscape
 from ravine.core.scene import Scene
 
 EIGHT = (*CLASSIC, "Nesterov", "RMSProp", "AdamW", "Lion")

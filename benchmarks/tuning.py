@@ -8,8 +8,8 @@ import numpy as np  # noqa: E402
 import torch  # noqa: E402
 from timing import medians, show  # noqa: E402
 
+from ravine.core.maps.tuning import Budget, tune  # noqa: E402
 from ravine.core.scene import Scene  # noqa: E402
-from ravine.core.tuning import Budget, tune  # noqa: E402
 
 STEPS, SAMPLE = 100, 10  # torch runs a sample of each run's trials, and its time is scaled up
 PEERS = {

@@ -3,29 +3,29 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ravine.core.descent import Path as Path
-from ravine.core.descent import descend as descend
 from ravine.core.errors import BadInput as BadInput
+from ravine.core.landscape.descent import Path as Path
+from ravine.core.landscape.descent import descend as descend
 from ravine.core.optimizers import *  # noqa: F403  (a new optimizer needs no edit here)
 from ravine.core.rule import Optimizer as Optimizer
 from ravine.core.surfaces import surface as surface
 
 # These load on first use, so that the window opens without them.
 if TYPE_CHECKING:
-    from ravine.core.basins import basin_map as basin_map
+    from ravine.core.foreign.plugins import load_plugin as load_plugin
+    from ravine.core.foreign.torch_adapter import from_torch as from_torch
+    from ravine.core.maps.basins import basin_map as basin_map
+    from ravine.core.maps.stability import stability_map as stability_map
+    from ravine.core.maps.tuning import tune as tune
     from ravine.core.network.search import search as search
-    from ravine.core.plugins import load_plugin as load_plugin
-    from ravine.core.stability import stability_map as stability_map
-    from ravine.core.torch_adapter import from_torch as from_torch
-    from ravine.core.tuning import tune as tune
 else:
     _HOMES = {
-        "basin_map": "basins",
-        "from_torch": "torch_adapter",
-        "load_plugin": "plugins",
+        "basin_map": "maps.basins",
+        "from_torch": "foreign.torch_adapter",
+        "load_plugin": "foreign.plugins",
         "search": "network.search",
-        "stability_map": "stability",
-        "tune": "tuning",
+        "stability_map": "maps.stability",
+        "tune": "maps.tuning",
     }
 
     def __getattr__(name):

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from ravine.core.catalog import Catalog
-from ravine.core.course import Course
 from ravine.core.elementwise import T, maximum, minimum, sign, where
+from ravine.core.landscape.course import Course
 from ravine.core.parameters import Number
 from ravine.core.rule import Decay, Halt, LearningRate, Memory, Optimizer, Slot, Step
 

@@ -11,12 +11,12 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 import numpy as np
 
 from ravine.core.catalog import Named
-from ravine.core.compiled import loop_of
-from ravine.core.course import Course
 from ravine.core.elementwise import Array, T
 from ravine.core.errors import BadInput
+from ravine.core.landscape.course import Course
 from ravine.core.parameters import Number
-from ravine.core.tracing import is_traced, settings_of, traced_stride, traced_update
+from ravine.core.speed.compiled import loop_of
+from ravine.core.speed.tracing import is_traced, settings_of, traced_stride, traced_update
 
 Memory: TypeAlias = tuple[T, ...]
 # After an update: x, y, the gradient that led there, and each axis's memory.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
 from ravine.core.activations import Activations
-from ravine.core.landscape import Landscape
-from ravine.core.map_settings import Maps
+from ravine.core.landscape.settings import Landscape
+from ravine.core.maps.settings import Maps
 from ravine.core.network.built_in import NUMERIC
 from ravine.core.network.data import Data
 from ravine.core.network.search_settings import Search

@@ -12,10 +12,10 @@ import numpy as np
 from ravine.core.catalog import Catalog
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, nearest, unknown
-from ravine.core.expression import Term
-from ravine.core.model_surface import SAMPLES, ModelSurface
+from ravine.core.landscape.model_surface import SAMPLES, ModelSurface
+from ravine.core.landscape.surface_base import Point, Surface
 from ravine.core.parameters import Number
-from ravine.core.surface_base import Point, Surface
+from ravine.core.symbolic.expression import Term
 
 ORIGIN = ((0.0, 0.0),)
 # A typed formula starts at the first of these where it is defined and not level.

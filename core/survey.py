@@ -8,14 +8,14 @@ from ravine.core.activations import MOST_ROWS, Activations, Row
 from ravine.core.cache import Cache
 from ravine.core.elementwise import Array
 from ravine.core.errors import under
-from ravine.core.mean_field import Prediction, predict
 from ravine.core.network.data import Data
 from ravine.core.network.dataset import prepare
 from ravine.core.network.sources import fingerprint
 from ravine.core.nonlinearities import NONLINEARITIES
 from ravine.core.processor import one_blas_thread
 from ravine.core.progress import Report, share, silent, waiting
-from ravine.core.propagation import INPUT_STREAM, Profile, Stack, noise, propagate
+from ravine.core.untrained.mean_field import Prediction, predict
+from ravine.core.untrained.propagation import INPUT_STREAM, Profile, Stack, noise, propagate
 
 Measured = tuple[Profile, tuple[Prediction, ...]]
 

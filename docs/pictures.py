@@ -15,7 +15,7 @@ from ravine.app import render
 from ravine.app.jobs import Job
 from ravine.app.qt import start_with_display
 from ravine.app.window.window import Window
-from ravine.core.landscape import Landscape
+from ravine.core.landscape.settings import Landscape
 from ravine.core.scene import Scene
 from ravine.core.scene_file import load_scene
 

@@ -10,8 +10,8 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, text_width
 from ravine.core.elementwise import Array
+from ravine.core.landscape.surface_base import Bounds, Point
 from ravine.core.notation import format_number
-from ravine.core.surface_base import Bounds, Point
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -15,11 +15,11 @@ from ravine.app.figures.race import STRETCH
 from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.terrain import paint_gradient_field, paint_minima, paint_terrain
 from ravine.app.figures.theme import SMALL, Theme, mix
-from ravine.core.basins import DIVERGED, UNFINISHED, Arrivals, usual_minima
 from ravine.core.elementwise import Array
-from ravine.core.maps import Basins
+from ravine.core.landscape.race import Racer
+from ravine.core.maps.basins import DIVERGED, UNFINISHED, Arrivals, usual_minima
+from ravine.core.maps.mapping import Basins
 from ravine.core.notation import format_number, percent
-from ravine.core.race import Racer
 
 KEY_WIDTH = 168
 SHADES = 64

@@ -14,7 +14,7 @@ from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import faded
 from ravine.core.elementwise import Array
 from ravine.core.survey import Finding, Survey
-from ravine.core.verdicts import judge_activations, judge_gradients
+from ravine.core.untrained.verdicts import judge_activations, judge_gradients
 
 FURTHEST = 1e38  # float32 ends here, and a curve that went on would flatten all the others
 ROOM_FOR_SHARES = 270  # a lower figure has the stds alone

@@ -11,7 +11,7 @@ from PyQt6.QtGui import QColor, QImage, QPainter
 
 from ravine.app.figures.sketch import Look, Sketch
 from ravine.app.figures.theme import TITLE
-from ravine.core.surface_base import Point
+from ravine.core.landscape.surface_base import Point
 
 Result = TypeVar("Result")
 

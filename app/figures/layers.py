@@ -15,9 +15,9 @@ from ravine.app.figures.theme import SMALL, mix, text_width
 from ravine.core.histogram import span_of
 from ravine.core.nonlinearities import NONLINEARITIES
 from ravine.core.notation import format_number, percent
-from ravine.core.propagation import OVERFLOWED, Layer, Spread
 from ravine.core.survey import Finding, Survey
-from ravine.core.verdicts import Verdict, judge_activations, judge_gradients
+from ravine.core.untrained.propagation import OVERFLOWED, Layer, Spread
+from ravine.core.untrained.verdicts import Verdict, judge_activations, judge_gradients
 
 NO_ROWS = "Add a row to see its layers."
 NARROWEST, TIGHTEST = (

@@ -9,8 +9,8 @@ from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import up_to
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded
-from ravine.core.model_surface import ModelSurface
-from ravine.core.race import Racer
+from ravine.core.landscape.model_surface import ModelSurface
+from ravine.core.landscape.race import Racer
 
 
 def paint_model_inset(

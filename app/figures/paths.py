@@ -20,9 +20,9 @@ from ravine.app.figures.terrain import (
     paint_terrain,
 )
 from ravine.app.figures.theme import text_width
-from ravine.core.levels import levels_for
-from ravine.core.model_surface import ModelSurface
-from ravine.core.race import Racer
+from ravine.core.landscape.levels import levels_for
+from ravine.core.landscape.model_surface import ModelSurface
+from ravine.core.landscape.race import Racer
 
 
 class PathsFigure(RaceFigure):

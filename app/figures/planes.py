@@ -17,14 +17,14 @@ from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.solid import SolidFigure
 from ravine.app.figures.theme import SMALL, text_width
 from ravine.core.camera import CAMERA
-from ravine.core.descent import DIVERGED, Path
-from ravine.core.landscape import Landscape
+from ravine.core.landscape.descent import DIVERGED, Path
+from ravine.core.landscape.race import Race, Racer
+from ravine.core.landscape.settings import Landscape
 from ravine.core.network.charting import Chart
 from ravine.core.network.planes import Planes
 from ravine.core.network.sampled_surface import SampledSurface
 from ravine.core.network.training_settings import TrainingRun
 from ravine.core.notation import format_number
-from ravine.core.race import Race, Racer
 
 SMALLEST = 270, 150  # of a panel
 HEADING = 20

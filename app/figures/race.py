@@ -11,7 +11,7 @@ from ravine.app.figures.geometry import clipped, inside, thinned, up_to
 from ravine.app.figures.legend import Entry, Footer, Legend
 from ravine.app.figures.sketch import Sketch
 from ravine.core.elementwise import Array
-from ravine.core.race import Race, Racer
+from ravine.core.landscape.race import Race, Racer
 
 STRETCH = 2000  # steps of history that are painted together
 DOTTED = 120  # a path of up to this many steps has a dot on each

@@ -9,8 +9,8 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 
 from ravine.core.elementwise import Array
-from ravine.core.levels import BANDS, Levels, levels_within, sample
-from ravine.core.surface_base import Bounds, Point, Surface
+from ravine.core.landscape.levels import BANDS, Levels, levels_within, sample
+from ravine.core.landscape.surface_base import Bounds, Point, Surface
 
 CELLS = 64  # along each side
 HEIGHT = 0.5  # of the highest level; the longer side runs from −1 to 1

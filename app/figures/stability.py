@@ -23,9 +23,9 @@ from ravine.app.figures.paths import PathsFigure
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL
 from ravine.core.elementwise import Array
-from ravine.core.maps import Axis, Stability
+from ravine.core.landscape.race import Racer
+from ravine.core.maps.mapping import Axis, Stability
 from ravine.core.notation import format_number
-from ravine.core.race import Racer
 
 KEY_WIDTH = 66
 MAP_SHARE = 0.6  # of the figure's width

@@ -10,7 +10,7 @@ from ravine.app.figures.geometry import inside
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded, text_width
 from ravine.core.elementwise import Array
-from ravine.core.inspection import Update
+from ravine.core.landscape.inspection import Update
 from ravine.core.notation import format_number
 
 REACH = 70  # the length of the longest of the arrows that are in the gradient's units

@@ -14,9 +14,9 @@ from ravine.app.figures.geometry import polygon, simplified
 from ravine.app.figures.sketch import MARKERS, Sketch
 from ravine.app.figures.theme import SMALL, Theme, faded, mix
 from ravine.core.elementwise import Array
-from ravine.core.levels import BANDS, BEYOND, Levels, levels_for, sample
+from ravine.core.landscape.levels import BANDS, BEYOND, Levels, levels_for, sample
+from ravine.core.landscape.surface_base import Bounds, Point, Surface
 from ravine.core.notation import format_number
-from ravine.core.surface_base import Bounds, Point, Surface
 
 KEY_WIDTH = 62
 STAR = MARKERS[5]

@@ -12,11 +12,11 @@ from ravine.app.figures.map_marks import paint_colour_bar, ramp
 from ravine.app.figures.sketch import Sketch
 from ravine.app.figures.theme import SMALL, faded, text_width
 from ravine.core.elementwise import Array
+from ravine.core.landscape.surface_base import Point
 from ravine.core.network.findings import LEADERS, Findings
 from ravine.core.network.search_settings import SCORE, VARIED, Round
 from ravine.core.network.trials import Trial
 from ravine.core.notation import format_number
-from ravine.core.surface_base import Point
 
 KEY_WIDTH = 62
 CROWD = 600  # more trials than this are small squares, which are many times quicker to paint

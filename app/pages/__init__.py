@@ -1,1 +1,1 @@
-"""One page for each tab. The module that is named after a tab defines its PAGE."""
+"""One page for each tab. The module or package that is named after a tab defines its PAGE."""

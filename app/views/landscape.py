@@ -5,7 +5,7 @@ from ravine.app.figures.loss import LossFigure
 from ravine.app.figures.paths import GridFigure, PathsFigure
 from ravine.app.figures.solid import SolidFigure
 from ravine.app.views import View, maps
-from ravine.core.race import Race, race
+from ravine.core.landscape.race import Race, race
 
 
 def _race_view(name: str, title: str, help: str, figure: MakeFigure) -> View:

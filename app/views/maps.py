@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from ravine.app.figures.basins import BasinsFigure
 from ravine.app.figures.stability import StabilityFigure
 from ravine.app.views import View
-from ravine.core.maps import Basins, Stability, basins, stability
+from ravine.core.maps.mapping import Basins, Stability, basins, stability
 from ravine.core.scene import Scene
 
 

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtWidgets import QMessageBox, QWidget
 
 from ravine.app.controls.file_dialogs import ask_what_to_open, ask_where_to_save
+from ravine.app.controls.widgets import delay
 from ravine.app.preferences import settings
 from ravine.app.store import Store
 from ravine.core.errors import BadInput, explain
@@ -53,9 +54,7 @@ class Documents(QObject):
             self._autosave_file.replace(self.last_session)
             self.left_unsaved = settings().value("unsaved", False, bool)
             settings().setValue("last_session_of", settings().value("autosave_of", ""))
-        self._due = QTimer(self)
-        self._due.setSingleShot(True)
-        self._due.timeout.connect(self.autosave)
+        self._due = delay(self, self.autosave)
         self._autosaved = store.scene
         store.changed.connect(self._schedule_autosave)
         self._remember(source)

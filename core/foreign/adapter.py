@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from ravine.core.course import Course
 from ravine.core.elementwise import T
 from ravine.core.errors import BadInput
 from ravine.core.foreign.settings import Setting, arguments
+from ravine.core.landscape.course import Course
 from ravine.core.parameters import check_fields
 from ravine.core.rule import Halt, Optimizer, Step
 

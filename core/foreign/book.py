@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ravine.core.course import Course
 from ravine.core.elementwise import T
 from ravine.core.errors import BadInput
 from ravine.core.foreign.adapter import Foreign, rescaled
 from ravine.core.foreign.dice import Dice
 from ravine.core.foreign.settings import RATE_NAMES
+from ravine.core.landscape.course import Course
 from ravine.core.rule import Step
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, get_args
 
+from ravine.core.network.training_settings import TrainingRun
 from ravine.core.parameters import Flag, Number, Parameter, declared
 from ravine.core.rule import LearningRate, Optimizer
-from ravine.core.runs import MOMENTUM_KEYS, Run
-from ravine.core.scene import Scene  # noqa: F401  (defines every subclass of Run)
+from ravine.core.runs import MOMENTUM_KEYS
 
 RATE_NAMES = ("lr", "learning_rate", "step_size", "stepsize", "eta")
 TORCH_PLUMBING = ("foreach", "capturable", "differentiable", "fused", "maximize")
@@ -78,8 +78,7 @@ def arguments(settings: Sequence[Setting], values: Mapping[str, Any]) -> dict[st
 def free_key(name: str) -> str:
     """A setting's key, out of the way of the keys that every run has, such as `warmup`."""
     key = name.lower()
-    runs = [Run, *Run.__subclasses__()]
-    taken = {*OUR_NAMES} | {key for run in runs for key in declared(run)}
+    taken = {*OUR_NAMES, *declared(TrainingRun)}
     return f"own_{key}" if key in taken or hasattr(Optimizer, key) else key
 
 

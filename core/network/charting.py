@@ -8,6 +8,7 @@ import numpy as np
 
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput
+from ravine.core.landscape.surface_base import Bounds
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.directions import main_directions, random_directions, shadow
 from ravine.core.network.history import SAMPLE, History
@@ -23,7 +24,6 @@ from ravine.core.network.sampled_surface import Grid
 from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training
 from ravine.core.processor import one_blas_thread
-from ravine.core.surface_base import Bounds
 
 MOST_STRIDES = 100  # a path is kept at this many steps after the first, however long it is
 MOST_WEIGHTS = 4_000_000

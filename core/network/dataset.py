@@ -38,19 +38,13 @@ def prepare(data: Data, report: Report = silent) -> Dataset:
     """The result is shared between callers, who must not write to its arrays."""
 
     def compute() -> Dataset:
-        raw = precise_split(data, share(report, 0, 3))
+        raw = split(data, share(report, 0, 3))
         if data.preprocess == "none":
             return _in_float32(raw)
         return _transformed(raw, fitted(data, share(report, 1, 3)), share(report, 2, 3))
 
     with under("data"):
         return _prepared.get((_split_key(data), data.preprocess, data.components), compute)
-
-
-def split(data: Data, report: Report = silent) -> Dataset:
-    """The shuffled training and test rows, before any preprocessing."""
-    with under("data"):
-        return _in_float32(precise_split(data, report))
 
 
 def preprocessed(raw: Dataset, data: Data, report: Report = silent) -> Dataset:
@@ -65,11 +59,11 @@ def fitted(data: Data, report: Report = silent) -> Transform:
     """`data`'s preprocessing, with the statistics of its training rows."""
     if data.preprocess in ROTATING:
         return rotation(training_spectrum(data, report), data.preprocess, data.components)
-    return fit(precise_split(data).train_x, data.preprocess, report=report)
+    return fit(split(data).train_x, data.preprocess, report=report)
 
 
 def training_spectrum(data: Data, report: Report = silent) -> Spectrum:
-    return _spectra.get(_split_key(data), lambda: spectrum(precise_split(data).train_x, report))
+    return _spectra.get(_split_key(data), lambda: spectrum(split(data).train_x, report))
 
 
 def split_sizes(data: Data, rows: int) -> tuple[int, int]:
@@ -94,8 +88,11 @@ def _split_key(data: Data) -> Hashable:
     return fingerprint(data), data.target, data.train_size, data.test_size, data.seed
 
 
-def precise_split(data: Data, report: Report = silent) -> Dataset:
-    """Tables stay in float64 here: float32 would blur a timestamp before it is centred."""
+def split(data: Data, report: Report = silent) -> Dataset:
+    """The shuffled training and test rows, before any preprocessing.
+
+    Tables stay in float64 here: float32 would blur a timestamp before it is centred.
+    """
 
     def compute() -> Dataset:
         samples = read(data, report)

@@ -9,7 +9,7 @@ import numpy as np
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, quoted, under
 from ravine.core.network.data import Data
-from ravine.core.network.dataset import fitted, precise_split, prepare, training_spectrum
+from ravine.core.network.dataset import fitted, prepare, split, training_spectrum
 from ravine.core.network.preprocessing import (
     ROTATING,
     WHITEN_EPS,
@@ -100,7 +100,7 @@ class Portrait:
 def portray(data: Data, report: Report = silent) -> Portrait:
     with under("data"):
         samples = read(data, share(report, 0, 2))
-        raw = precise_split(data)
+        raw = split(data)
         report(0.5)
         x, shape = raw.train_x, raw.image_shape
         wanted = has_spectrum(x) or data.preprocess in ROTATING

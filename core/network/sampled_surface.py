@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ravine.core.elementwise import Array
-from ravine.core.surface_base import Bounds, Surface
+from ravine.core.landscape.surface_base import Bounds, Surface
 
 FINE = 193  # points along each side, between which straight lines do
 FLOOR = 1e-6  # added before taking logs, since a loss can be 0

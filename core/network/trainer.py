@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from ravine.core.descent import FARTHEST
 from ravine.core.elementwise import Array
+from ravine.core.landscape.descent import FARTHEST
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.network import BATCHES, Network, random_stream
 from ravine.core.network.training_settings import Training, TrainingRun

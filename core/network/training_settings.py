@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Self
 
 from ravine.core.catalog import Chosen, Part
-from ravine.core.course import Steps
 from ravine.core.errors import BadInput
 from ravine.core.initializers import INITIALIZERS, He, Initializer
+from ravine.core.landscape.course import Steps
 from ravine.core.network.plane_settings import Plane
 from ravine.core.nonlinearities import NONLINEARITIES, Activation
 from ravine.core.optimizers import OPTIMIZERS, Adam

@@ -10,7 +10,7 @@ import numpy as np
 from ravine.core.elementwise import Array
 from ravine.core.errors import BadInput, under
 from ravine.core.network.data import Data
-from ravine.core.network.dataset import Dataset, precise_split, preprocessed
+from ravine.core.network.dataset import Dataset, preprocessed, split
 from ravine.core.network.history import SAMPLE
 from ravine.core.network.network import Network
 from ravine.core.network.search_settings import VARIED, Round, Search
@@ -110,7 +110,7 @@ def held_out(data: Data, report: Report = silent, *, test: bool = False) -> Data
     With `test`, the test rows stay. Preprocessing is fitted to the four fifths alone.
     """
     with under("data"):
-        raw = precise_split(data, report)
+        raw = split(data, report)
         rows = len(raw.train_y)
         if rows < 2:
             problem = "must be at least 2, so that a search can set some rows aside"

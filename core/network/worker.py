@@ -11,7 +11,7 @@ from typing import IO, Any, NoReturn
 
 import cloudpickle
 
-from ravine.core import compiled
+from ravine.core.speed import compiled
 
 
 def send(pipe: IO[bytes], packet: object) -> None:

@@ -6,6 +6,7 @@ from PyQt6.QtGui import QMouseEvent, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from ravine.app.controls.canvas import Canvas
 from ravine.app.figures.theme import load_fonts
 from ravine.app.jobs import Job
 from ravine.app.window.window import Window
@@ -43,10 +44,12 @@ class User:
 
     def wait(self, timeout=60_000):
         """Until all work has ended."""
-        QApplication.processEvents()
-        jobs = self.window.findChildren(Job)
-        self.qtbot.waitUntil(lambda: not any(job.busy for job in jobs), timeout=timeout)
-        QApplication.processEvents()
+
+        def is_quiet():
+            QApplication.processEvents()  # a paint may start more
+            return not any(job.busy for job in self.window.findChildren(Job))
+
+        self.qtbot.waitUntil(lambda: is_quiet() and is_quiet(), timeout=timeout)
 
     def find(self, name, within=None):
         """The first widget in sight with this accessible name."""
@@ -75,11 +78,14 @@ class User:
         self.let_edits_land()
 
     def let_edits_land(self):
-        while self.window.store.job.busy:
+        """A user sees what an action has done before the next. Slow views work on meanwhile."""
+        window = self.window
+        while window.store.job.busy or any(canvas.behind for canvas in window.findChildren(Canvas)):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def press(self, key, modifier=PLAIN):
         QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+        self.let_edits_land()
 
     def mouse(self, widget, kind, at, held=False):
         """One event: "move", "press" or "release", at a QPointF or (x, y) of the widget."""
@@ -102,6 +108,7 @@ class User:
             self.mouse(widget, "move", point, held=True)
         if release:
             self.mouse(widget, "release", (first, *others)[-1])
+        self.let_edits_land()
 
     def scroll(self, widget, at, clicks):
         widget = widget.viewport() if hasattr(widget, "viewport") else widget

@@ -9,8 +9,8 @@ from ravine.app.figures.paths import PathsFigure
 from ravine.app.figures.relief import Camera, relief_of
 from ravine.app.figures.sketch import Look
 from ravine.core import surface
-from ravine.core.landscape import Landscape
-from ravine.core.race import race
+from ravine.core.landscape.race import race
+from ravine.core.landscape.settings import Landscape
 
 PAGE = QSize(800, 450)
 

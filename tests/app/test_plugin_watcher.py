@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from ravine.core.foreign.plugins import load_plugin, unload_plugins
 from ravine.core.optimizers import OPTIMIZERS
-from ravine.core.plugins import load_plugin, unload_plugins
 
 SOURCE = """\
 class Mine:

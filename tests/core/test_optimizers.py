@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ravine.core import SGD, Adam, Momentum, Nesterov, Newton, descend, surface
-from ravine.core.course import Course
+from ravine.core.landscape.course import Course
 from ravine.core.optimizers import OPTIMIZERS
 
 ALL = list(OPTIMIZERS)

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ravine.core import BadInput
+from ravine.core.foreign.plugins import load_plugin, unload_plugins
 from ravine.core.lessons import lessons
-from ravine.core.plugins import load_plugin, unload_plugins
 from ravine.core.scene import Scene
 from ravine.core.scene_file import (
     SEARCHED,

@@ -3,8 +3,8 @@ import pytest
 from numpy import cos, e, exp, pi, sqrt
 
 from ravine.core import SGD, Adam, BadInput, descend, surface
-from ravine.core.course import Course
-from ravine.core.model_surface import SAMPLES
+from ravine.core.landscape.course import Course
+from ravine.core.landscape.model_surface import SAMPLES
 
 
 def goldstein_price(x, y):

@@ -6,7 +6,7 @@ from ravine.core.initializers import INITIALIZERS
 from ravine.core.network.data import Data
 from ravine.core.nonlinearities import NONLINEARITIES
 from ravine.core.survey import survey
-from ravine.core.verdicts import judge_activations, judge_gradients
+from ravine.core.untrained.verdicts import judge_activations, judge_gradients
 
 
 def profile(row, **section):

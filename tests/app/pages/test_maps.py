@@ -5,10 +5,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QImage
 
 from ravine.app.api import render
-from ravine.app.pages.map_controls import MapControls
-from ravine.app.pages.tune_controls import TuneControls
+from ravine.app.pages.landscape.map_controls import MapControls
+from ravine.app.pages.landscape.tune_controls import TuneControls
+from ravine.core.maps.tuning import tune
 from ravine.core.scene import Scene
-from ravine.core.tuning import tune
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -1,7 +1,7 @@
 import pytest
 from PyQt6.QtCore import Qt
 
-from ravine.app.pages.training import PLACE
+from ravine.app.pages.training.page import PLACE
 
 RUNS = [{"optimizer": "sgd", "lr": 0.1}, {"optimizer": "adam", "lr": 0.01}]
 

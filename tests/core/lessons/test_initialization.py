@@ -5,7 +5,7 @@ import pytest
 
 from ravine.core.scene_file import open_scene
 from ravine.core.survey import survey
-from ravine.core.verdicts import judge_activations, judge_gradients
+from ravine.core.untrained.verdicts import judge_activations, judge_gradients
 
 pytestmark = pytest.mark.parametrize("seed", range(3))
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ravine.core.maps import basins, stability
+from ravine.core.maps.mapping import basins, stability
 from ravine.core.scene_file import open_scene
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ravine.core import Momentum, descend
-from ravine.core.landscape import Landscape
-from ravine.core.race import race
+from ravine.core.landscape.race import race
+from ravine.core.landscape.settings import Landscape
 from ravine.core.scene_file import open_scene
 
 SEEDS = range(20)

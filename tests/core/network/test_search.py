@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ravine.core import SGD, BadInput, search
-from ravine.core.network.dataset import split
+from ravine.core.network.dataset import prepare
 from ravine.core.network.findings import Findings
 from ravine.core.network.search import Notebook, experiment, sent_to_training
 from ravine.core.network.search_settings import VARIED, Search
@@ -100,7 +100,7 @@ def test_a_search_that_would_take_weeks_is_refused_at_once():
 
 def test_validation_is_a_fifth_of_the_training_rows_and_shapes_no_statistic():
     data = small().data
-    whole, parts = split(data), held_out(data)
+    whole, parts = prepare(data), held_out(data)
     assert (len(parts.train_y), len(parts.test_y)) == (640, 160)
     assert np.array_equal(np.vstack([parts.train_x, parts.test_x]), whole.train_x)
     centred = held_out(data.edit(preprocess="center"))
@@ -117,7 +117,7 @@ def test_only_the_picked_trial_is_scored_on_the_test_split(threads):
     scene = small(tested=3)
     findings = search(scene, threads)
     training = with_settings(scene.training, findings.trials[2].settings)
-    whole, dataset = split(scene.data), held_out(scene.data, test=True)
+    whole, dataset = prepare(scene.data), held_out(scene.data, test=True)
     expected = train(dataset, training, training.runs[0], measure="end").last
     assert np.array_equal(dataset.test_x, whole.test_x)
     assert findings.test.train_score == findings.trials[2].outcome.train_score

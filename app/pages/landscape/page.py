@@ -1,0 +1,206 @@
+"""The Landscape tab."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from PyQt6.QtWidgets import QLayout
+
+from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.card_list import AddRun, CardList
+from ravine.app.controls.form import Form, folded, in_sight, keys
+from ravine.app.controls.layout import column, row
+from ravine.app.controls.widgets import Fold, Readout, button
+from ravine.app.figures.loss import LossStrip
+from ravine.app.pages.landscape.aside import Aside
+from ravine.app.pages.landscape.card import LandscapeCard
+from ravine.app.pages.landscape.map_controls import MapControls
+from ravine.app.pages.landscape.surface_picker import SurfacePicker
+from ravine.app.pages.landscape.tune_controls import TuneControls
+from ravine.app.pages.page import Page
+from ravine.core.camera import CAMERA, orbited
+from ravine.core.errors import BadInput
+from ravine.core.landscape.settings import Landscape
+from ravine.core.landscape.surface_base import Point
+from ravine.core.maps.mapping import Stability
+from ravine.core.notation import format_number
+from ravine.core.surfaces import SURFACES
+
+PLACE = ("landscape",)
+ELSEWHERE = ("surface", "start", "steps", "seed", "inspect", "chosen", "tuned", *CAMERA)
+MAPS = ("basins", "stability")
+HINTS = {
+    "3d": "Drag to orbit · scroll to zoom",
+    "loss": "Click or drag to move through the steps",
+    "stability": "Drag the handle to change the run's settings",
+}
+HINT = "Drag the start, or click · scroll to zoom"
+
+
+class LandscapePage(Page):
+    tab = "landscape"
+
+    def build(self) -> None:
+        store = self.store
+        self._surface, self._first_view = self.landscape.surface.kind, self.landscape.viewpoint
+        self.picker = SurfacePicker(store)
+        self.form = Form(store, PLACE, keys("start", "steps"))
+        self.shape = Form(store, PLACE, in_sight(ELSEWHERE), self._expand)
+        self.more = Fold("Noise, bounds and gradient field", self._build_more)
+        self.cards = CardList(store, (*PLACE, "runs"), LandscapeCard)
+        self.cards.clicked.connect(self._choose)
+        self.cards.refreshed.connect(self._show_cards)
+        self.add_button = AddRun(
+            self.cards,
+            lambda scene, name: scene.landscape.new_run(name),
+            "Add a run, with an lr that suits this surface.",
+        )
+        self.add(column(self.picker, self.shape, self.form, self.more, spacing=4))
+        self.map_controls = MapControls(store)
+        self.tuning = TuneControls(store)
+        self.add(self.map_controls, self.cards, row(self.add_button, None, self.tuning))
+
+        self.readout = Readout("Under the pointer")
+        self.bar.insertWidget(1, self.readout, 100)
+        self.home = button(
+            "Reset view", "Go back to the surface's own view.", self.reset_view, "quiet"
+        )
+        self.aside = Aside(store)
+        self.middle.addWidget(self.aside)
+        for widget in (self.home, self.aside.results_button, self.aside.inspect_button):
+            self.tools.addWidget(widget)
+        self.aside.inspect_button.clicked.connect(self._rewind_to_inspect)
+        self.strip = Canvas(self.playback, "Loss against step")
+        self.figures.addWidget(self.strip)
+        self.figures.setStretchFactor(0, 7)
+        self.figures.setStretchFactor(1, 2)
+        self.figures.setSizes([440, 125])
+
+        self.canvas.pointed.connect(self._point)
+        self.canvas.released.connect(self._release)
+        self.job.failed.connect(self.map_controls.show_usual_axes)
+        self.canvas.panned.connect(self._pan)
+        self.canvas.hovered.connect(self._hover)
+        self.playback.moved.connect(self._show_aside)
+        self._start_moved = False
+        self._pointer: Point | None = None
+
+    @property
+    def landscape(self) -> Landscape:
+        return self.store.scene.landscape
+
+    def on_opened(self) -> None:
+        self._first_view = self.landscape.viewpoint
+        self.refresh()
+        self.replay()
+
+    def refresh(self) -> None:
+        landscape = self.landscape
+        self.strip.setVisible(self.view.name not in ("loss", "3d"))
+        self.map_controls.setVisible(self.view.name in MAPS)
+        if landscape.surface.kind is not self._surface:
+            self._surface, self._first_view = landscape.surface.kind, landscape.viewpoint
+            if self.store.gesture is None:
+                self.replay()
+        self.home.setVisible(self._way_back() != landscape.viewpoint)
+        self._show_cards()
+        self._show_hint()
+
+    def show_result(self) -> None:
+        if self.result is None:
+            self.strip.empty()
+        else:
+            self.strip.display(LossStrip, self.result)
+        if isinstance(self.result, Stability):
+            self.map_controls.show_axes(self.result.axes)
+        self._show_aside()
+
+    def present(self, presenting: bool, magnification: float) -> None:
+        super().present(presenting, magnification)
+        self.aside.magnify(magnification)
+
+    def reset_view(self) -> None:
+        self._first_view = self._way_back()
+        self.store.edit(PLACE, self._first_view)
+
+    def _way_back(self) -> dict[str, Any]:
+        """To the view that this surface was first seen in; from there, to the surface's own."""
+        landscape = self.landscape
+        if landscape.viewpoint != self._first_view or landscape.surface.name not in SURFACES:
+            return self._first_view
+        return Landscape(bounds=landscape.surface.kind.bounds).viewpoint
+
+    def _build_more(self) -> QLayout:
+        reseed = button(
+            "New random draws", "Change the seed of the noise and the batches.", self._reseed
+        )
+        return column(
+            Form(self.store, PLACE, folded(also=("seed",))), row(None, reseed), margins=(0, 0, 0, 6)
+        )
+
+    def _reseed(self) -> None:
+        self.store.edit(PLACE, {"seed": (self.landscape.seed + 1) % 2**53})
+
+    def _expand(self, key: str, value: Any) -> dict[str, Any]:
+        return self.landscape.turned_to(value) if key == "rotation" else {key: value}
+
+    def _choose(self, index: int) -> None:
+        if self._has_chosen_run():
+            self.store.edit(PLACE, {"chosen": index + 1})
+
+    def _has_chosen_run(self) -> bool:
+        return self.landscape.inspect or self.view.name in MAPS
+
+    def _show_cards(self) -> None:
+        for card in self.cards.cards:
+            card.mark_limit()
+        self.cards.outline(self.landscape.chosen if self._has_chosen_run() else None)
+
+    def _rewind_to_inspect(self) -> None:
+        if self.landscape.inspect and self.playback.at_end:
+            self.playback.seek(1)
+
+    def _show_aside(self) -> None:
+        self.aside.display(self.result, self.playback.position)
+
+    def _point(self, region: str, x: float, y: float) -> None:
+        if region == "step":
+            return
+        self.playback.to_end()  # whole paths follow the pointer
+        if region == "setting":
+            self.map_controls.move_setting(x, y)
+            return
+        self._start_moved = True
+        with suppress(BadInput):
+            self.store.edit(PLACE, {"start": self.landscape.rounded((x, y))}, "start")
+
+    def _release(self, region: str) -> None:
+        self.store.settle()
+        if self._start_moved:
+            self._start_moved = False
+            self.replay()
+
+    def _pan(self, region: str, dx: float, dy: float, growth: float) -> None:
+        landscape = self.landscape
+        change = (
+            orbited(landscape, dx, dy, growth)
+            if region == "orbit"
+            else landscape.panned(dx, dy, growth)
+        )
+        with suppress(BadInput):  # at the limit of zooming
+            self.store.edit(PLACE, change, "view")
+
+    def _hover(self, region: str, point: Point | None) -> None:
+        self._pointer = point if region in ("start", "orbit") else None
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        """What lies under the pointer, or else what the pointer can do."""
+        if self._pointer is None:
+            self.readout.say(HINTS.get(self.view.name, HINT))
+            return
+        f, point = self.landscape.surface.build(), self._pointer
+        x, y = (format_number(value, 12) for value in self.landscape.rounded(point))
+        value, (gx, gy) = f(*point), (format_number(slope, 3) for slope in f.gradient(*point))
+        about = f"= {format_number(value)}    gradient ({gx}, {gy})"
+        self.readout.say(f"f({x}, {y}) {'is undefined' if math.isnan(value) else about}")

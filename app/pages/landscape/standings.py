@@ -1,0 +1,60 @@
+"""The table of how each run ended."""
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from ravine.app.controls.widgets import describe, plain_table, tooltip
+from ravine.app.style import current_theme
+from ravine.core.landscape.race import Race, Racer
+from ravine.core.notation import format_number
+
+HELP = (
+    "A run has converged from the step after which it stays within 0.5% of the plot of a minimum."
+)
+
+
+class Standings(QTableWidget):
+    picked = pyqtSignal(Racer)
+
+    def __init__(self) -> None:
+        super().__init__(0, 3)
+        describe(self, "Results", HELP)
+        self._racers: tuple[Racer, ...] = ()
+        self.setHorizontalHeaderLabels(["run", "final loss", "outcome"])
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._rows, columns = plain_table(self)
+        columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.cellClicked.connect(self._pick)
+
+    def display(self, race: Race) -> None:
+        theme, self._racers = current_theme(), race.racers
+        self.setRowCount(len(race.racers))
+        height = self.fontMetrics().height() + 9
+        self._rows.setDefaultSectionSize(height)
+        self.setFixedHeight(height * (len(race.racers) + 1) + 4)
+        for row, racer in enumerate(race.racers):
+            path = racer.path
+            outcome = (
+                path.outcome
+                if path.converged_at is None
+                else f"converged at step {path.converged_at}"
+            )
+            cells = (
+                (racer.label, theme.run(racer.colour)),
+                ("–" if path.stopped else format_number(path.losses[-1], 3), theme.ink),
+                (outcome, theme.danger if path.trouble else theme.ink),
+            )
+            for column, (text, colour) in enumerate(cells):
+                item = QTableWidgetItem(text)
+                item.setForeground(QColor(colour))
+                item.setToolTip(tooltip(text) if column == 0 else "")
+                self.setItem(row, column, item)
+            if racer is race.chosen:
+                self.selectRow(row)
+
+    def _pick(self, row: int) -> None:
+        self.picked.emit(self._racers[row])

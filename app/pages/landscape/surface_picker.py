@@ -1,0 +1,119 @@
+"""Choosing a surface by name, or typing its formula."""
+
+import textwrap
+from collections.abc import Callable
+
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, Line, Message, caption, delay, describe, tooltip
+from ravine.app.store import SlowEdit, Store
+from ravine.app.style import current_theme
+from ravine.core.errors import BadInput
+from ravine.core.landscape.settings import Landscape
+from ravine.core.scene import Scene
+from ravine.core.surfaces import SURFACES
+
+TYPED = "your formula"
+HELP = "Type any formula in x and y, such as x^2/20 + |y| or sin(x)cos(y). It is drawn as you type."
+PAUSE = 600  # milliseconds without a key before a half-typed formula counts as a mistake
+
+
+class MarkedLine(Line):
+    """A line of text in which some characters can be pointed at."""
+
+    span: tuple[int, int] | None = None
+
+    def mark(self, span: tuple[int, int] | None) -> None:
+        self.span = span
+        self.update()
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        super().paintEvent(a0)
+        if self.span:
+            cursor, colour = self.cursorRect().center(), QColor(current_theme().danger)
+            advance, text = self.fontMetrics().horizontalAdvance, self.text()
+            origin = cursor.x() + 1 - advance(text[: self.cursorPosition()])
+            left, right = (origin + advance(text[:end]) for end in self.span)
+            width = max(right - left, 5)
+            with QPainter(self) as painter:
+                painter.fillRect(left, self.height() - 5, width, 2, colour)
+                colour.setAlphaF(0.2)
+                painter.fillRect(left, 4, width, self.height() - 9, colour)
+
+
+class SurfacePicker(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._shown: object = None
+        self._error: BadInput | None = None
+        self.combo = Combo()
+        self.combo.offer([*((kind.name, kind.summary()) for kind in SURFACES), (TYPED, HELP)])
+        describe(self.combo, "Surface")
+        self.combo.textActivated.connect(self._pick)
+        self.field = MarkedLine()
+        describe(self.field, "Formula", HELP)
+        self.field.setPlaceholderText("type a formula in x and y")
+        self.field.textEdited.connect(self._typed)
+        self.field.editingFinished.connect(store.settle)
+        self.mistake = Message()
+        self._pause = delay(self, self._point_out)
+        formula = frame("", row(caption("f(x, y) ="), self.field))
+        self.setLayout(
+            column(row(caption("surface"), self.combo), formula, self.mistake, spacing=4)
+        )
+        store.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        kind = self._store.scene.landscape.surface.kind
+        if kind is self._shown:
+            return
+        self._shown = kind
+        self.combo.setCurrentText(kind.name if kind.name in SURFACES else TYPED)
+        self.combo.setToolTip(tooltip(kind.summary()))
+        if self._store.gesture != "formula":
+            self.field.setText(kind.formula)
+            self.field.setCursorPosition(0)
+        self._forget_mistake()
+
+    def _pick(self, name: str) -> None:
+        landscape = self._store.scene.landscape
+        if name == TYPED:
+            self.field.setFocus()
+            self.field.selectAll()
+        elif name != landscape.surface.name:
+            self._change(lambda landscape: landscape.on_surface(name))
+        else:
+            self._shown = None
+            self._refresh()
+
+    def _typed(self, text: str) -> None:
+        self._forget_mistake()
+        self._change(lambda landscape: landscape.with_formula(text), "formula")
+
+    def _change(self, change: Callable[[Landscape], Landscape], gesture: str | None = None) -> None:
+        def changed(scene: Scene) -> Scene:
+            return scene.edit(landscape=change(scene.landscape))
+
+        self._store.work_out(SlowEdit(changed, self._refused, gesture))
+
+    def _refused(self, error: BadInput) -> None:
+        self._error = error
+        self._pause.start(PAUSE)
+
+    def _forget_mistake(self) -> None:
+        self._pause.stop()
+        self.mistake.say()
+        if self._error:
+            self._error = None
+            self.field.mark(None)
+
+    def _point_out(self) -> None:
+        if self._error:
+            kind = self._store.scene.landscape.surface.kind
+            drawn = textwrap.shorten(kind.formula or kind.name, 60, placeholder="…")
+            self.mistake.say(f"{self._error.problem.rstrip('.')}. The plot still shows {drawn}.")
+            self.field.mark(self._error.span)

@@ -1,0 +1,5 @@
+"""The Search tab."""
+
+from ravine.app.pages.search.page import SearchPage
+
+PAGE = SearchPage

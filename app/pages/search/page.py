@@ -1,0 +1,244 @@
+"""The Search tab: random search over the first training run, a round at a time."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.form import Form, keys
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import (
+    Combo,
+    Fold,
+    Message,
+    button,
+    caption,
+    describe,
+    label,
+    restyle,
+)
+from ravine.app.figures.search import BestCurvesFigure, SearchFigure, note_on_test
+from ravine.app.pages.page import Page
+from ravine.app.pages.search.range_rows import RangeRow
+from ravine.app.pages.search.trial_table import TrialTable
+from ravine.app.views.search import notebook_of
+from ravine.core.errors import BadInput
+from ravine.core.landscape.surface_base import Point
+from ravine.core.network.findings import Findings, rounded_span
+from ravine.core.network.search import sent_to_training
+from ravine.core.network.search_settings import VARIED, Search, Span
+from ravine.core.network.trials import with_settings
+from ravine.core.runs import labels
+from ravine.core.scene import Scene
+
+PLACE = ("search",)
+ASIDE_WIDTH = 352
+HINT = "Drag a box to set the next round's ranges · click a trial to choose it"
+
+
+class SearchPage(Page):
+    tab = "search"
+    invitation = "Press Run to try random settings for the first training run."
+
+    def build(self) -> None:
+        self._build_panel()
+        self.narrow_button = button(
+            "Narrow", "Set the next round's ranges around the best trials.", self.narrow
+        )
+        self.restart_button = button(
+            "Start over", "Drop the later rounds, and free the test split.", self.restart, "quiet"
+        )
+        self.tools.addLayout(row(self.restart_button, self.narrow_button))
+        self.advice = label(role="muted", wrap=True)
+        self.advice.setAccessibleName("Advice")
+        self.advice.setMinimumHeight(34)  # two lines, so that the plot does not jump
+        self.bar.takeAt(1)
+        self.bar.insertWidget(1, self.advice, 1)
+
+        self.table = TrialTable()
+        self.table.picked.connect(self.choose)
+        self.curves = Canvas(self.playback, "Curves of the best trials")
+        self.send_button = button(
+            "Send to Training", "Add the chosen trial to the Training tab's runs.", self.send
+        )
+        self.test_button = button(
+            "Score on test",
+            "Score the chosen trial on the test split. That is done once: choosing by test score "
+            "would make it a second validation split.",
+            self.score_on_test,
+        )
+        self.verdict = Message("strong")
+        buttons = row(self.send_button, self.test_button, None)
+        layout = column(self.table, buttons, self.verdict, self.curves, margins=(6, 6, 8, 0))
+        layout.setStretchFactor(self.table, 1)
+        layout.setStretchFactor(self.curves, 1)
+        self.aside = frame("aside", layout)
+        self.aside.setFixedWidth(ASIDE_WIDTH)
+        self.middle.addWidget(self.aside)
+        self.canvas.boxed.connect(self._box)
+        self.canvas.pointed.connect(self._point)
+        self.show_status()
+
+    def _build_panel(self) -> None:
+        store = self.store
+        self.network = label(role="muted", wrap=True)
+        self.network.setToolTip("Set these in the Data and Training tabs.")
+        self.run = Combo()
+        describe(
+            self.run,
+            "Varied run",
+            "The run of the Training tab that is varied. It moves to the top there.",
+        )
+        self.run.activated.connect(self._put_first)
+        steps = Form(store, ("training",), keys("steps"))
+        self.add("From the Training tab", self.network, row(caption("run"), self.run), steps)
+        self.ranges = {key: RangeRow(key, self._set_range) for key in VARIED}
+        for control in self.ranges.values():
+            control.display(None)
+        self.add("Vary", column(*self.ranges.values(), spacing=2))
+        self.mistake = Message()
+        self.more = Fold(
+            "Seed and axes", partial(Form, store, PLACE, keys("seed", "x_axis", "y_axis"))
+        )
+        self.add(Form(store, PLACE, keys("trials")), self.more, self.mistake)
+
+    @property
+    def search(self) -> Search:
+        return self.store.scene.search
+
+    def compute(self) -> None:
+        if self.stale and self.result and self.search.tested and not self._known().trials:
+            self.store.edit(PLACE, {"tested": None})  # nobody has picked among the new trials
+        super().compute()
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        self.network.setText(_describe(scene))
+        self.run.show_names(labels(scene.training.runs), 0)
+        for key, control in self.ranges.items():
+            if (span := dict(self.search.ranges).get(key)) != control.value:
+                control.display(span)
+        self.mistake.say()
+        if self.unanswered and (known := self._known()).trials:
+            self.adopt(known)
+
+    def show_result(self) -> None:
+        self.table.display(self.result)
+        if self.result:
+            self.curves.display(BestCurvesFigure, self.result)
+        else:
+            self.curves.empty()
+        self.verdict.say(note_on_test(self.result) if self.result else "")
+
+    def present(self, presenting: bool, magnification: float) -> None:
+        super().present(presenting, magnification)
+        self.aside.setFixedWidth(round(ASIDE_WIDTH * (magnification if presenting else 1)))
+
+    def choose(self, number: int) -> None:
+        self.store.edit(PLACE, {"chosen": number}, "chosen")
+
+    def narrow(self) -> None:
+        if self.result:
+            self._attempt(partial(self._next_round, self.result.narrowed()))
+
+    def restart(self) -> None:
+        self._revise(self.search.restarted())
+
+    def send(self) -> None:
+        if self.result and (trial := self.result.chosen):
+            scene = self.store.scene
+            self._attempt(lambda: self.store.set(sent_to_training(scene, trial)))
+
+    def score_on_test(self) -> None:
+        """The search ends at the trials that it has, or testing would first train the rest."""
+        if self.result and (trial := self.result.chosen):
+            search, ran = self.search, self.result.ran
+            if ran:
+                search = search.edit(trials=ran)
+            else:
+                last = search.earlier[-1]
+                search = search.edit(**last.values(), earlier=search.earlier[:-1])
+            self._revise(search.edit(tested=trial.number, chosen=trial.number))
+            self.compute()
+
+    def _put_first(self, index: int) -> None:
+        runs = list(self.store.scene.training.runs)
+        runs.insert(0, runs.pop(index))
+        self.store.edit(["training"], {"runs": runs})
+
+    def _known(self) -> Findings:
+        return notebook_of(self.store.scene).findings(self.store.scene)
+
+    def _revise(self, search: Search) -> None:
+        """Whatever is still training belongs to the search as it was."""
+        self.job.cancel()
+        self.store.edit((), {"search": search})
+
+    def _attempt(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except BadInput as error:
+            self.mistake.say(error.problem)
+
+    def _next_round(self, ranges: Mapping[str, Span]) -> None:
+        self._revise(self.search.with_next_round(ranges, self._known().ran))
+        self.playback.to_end()
+
+    def _set_range(self, key: str, span: Span | None) -> None:
+        """Another range makes the next round. Other settings to vary make another search."""
+        ranges = dict(self.search.ranges)
+        try:
+            if span and key in ranges:
+                if span != ranges[key]:
+                    self._next_round({key: span})
+            elif span:
+                with_settings(self.store.scene.training, {key: span[0]})
+                self._revise(self.search.restarted().edit(ranges=ranges | {key: span}))
+            else:
+                del ranges[key]
+                self._revise(self.search.restarted().edit(ranges=ranges))
+        except BadInput as error:
+            raise BadInput(error.problem) from None
+
+    def _box(self, region: str, first: Point, second: Point) -> None:
+        if self.result and not self.stale:
+            ranges = {}
+            for key, *ends in zip(self.search.axes, first, second, strict=True):
+                if key in VARIED and ends[0] != ends[1]:
+                    ranges[key] = rounded_span(key, *sorted(map(VARIED[key].level, ends)))
+            if ranges:
+                self._attempt(partial(self._next_round, ranges))
+
+    def _point(self, region: str, x: float, y: float) -> None:
+        figure = self.canvas.figure
+        if isinstance(figure, SearchFigure) and (trial := figure.scatter.trial_at(x, y)):
+            self.choose(trial.number)
+
+    def show_status(self) -> None:
+        super().show_status()
+        findings = None if self.stale else self.result
+        chosen = findings.chosen if findings else None
+        self.aside.setVisible(self.result is not None)
+        self.curves.veil(findings is None)
+        self.narrow_button.setEnabled(bool(findings and findings.best))
+        self.restart_button.setVisible(bool(self.search.earlier or self.search.tested))
+        self.send_button.setEnabled(chosen is not None)
+        untested = not self.search.tested and not self.job.busy
+        self.test_button.setEnabled(bool(untested and chosen and not chosen.outcome.ending))
+        warning = _warning(findings, self.job.busy) if findings else ""
+        self.advice.setText(warning or (HINT if findings and findings.trials else ""))
+        restyle(self.advice, "role", "warning" if warning else "muted")
+
+
+def _warning(findings: Findings, busy: bool) -> str:
+    if lost := findings.lost:
+        others = f" (and {len(lost) - 1} more)" * (len(lost) > 1)
+        cause = lost[0].outcome.ending[:120].rstrip(".")
+        return f"Trial {lost[0].number}{others} was {cause}. Run tries it again."
+    return "" if busy or not findings.ran else findings.warning
+
+
+def _describe(scene: Scene) -> str:
+    hidden = scene.training.hidden
+    layers = f"{len(hidden)} hidden layer{'s' * (len(hidden) != 1)}"
+    width = f" of {hidden[0]}" if len(set(hidden)) == 1 and "width" not in scene.search.keys else ""
+    return f"A network with {layers}{width}, on {scene.data.name}."

@@ -1,0 +1,5 @@
+"""The Training tab."""
+
+from ravine.app.pages.training.page import TrainingPage
+
+PAGE = TrainingPage

@@ -1,0 +1,108 @@
+"""The Training tab: networks that learn side by side."""
+
+from functools import partial
+from typing import Any
+
+from PyQt6.QtWidgets import QLayout
+
+from ravine.app.controls.card_list import AddRun, CardList
+from ravine.app.controls.cards import RunCard
+from ravine.app.controls.data_pickers import SourcePicker
+from ravine.app.controls.form import Form, folded, keys
+from ravine.app.controls.layout import column, frame, row
+from ravine.app.controls.widgets import Combo, Fold, Message, describe, label
+from ravine.app.pages.page import Page
+from ravine.app.pages.training.plane_controls import PlaneControls
+from ravine.core.network.comparison import Comparison
+from ravine.core.network.training_settings import TrainingRun
+from ravine.core.runs import Run, labels
+from ravine.core.scene import Scene
+
+PLACE = ("training",)
+FOLDED = ("loss", "batch_size", "seed", "log_loss")
+
+
+class TrainingCard(RunCard):
+    """While it is folded, a line says what has been changed inside."""
+
+    def __init__(self, cards: CardList, index: int) -> None:
+        super().__init__(cards, index)
+        self.fold.setToolTip("Initializer, batch norm, penalties, dropout and schedule")
+        self.changes = Message("muted")
+        self.body.addWidget(self.changes)
+        self.fold.toggled.connect(self.refresh)
+
+    def build_details(self) -> QLayout:
+        """The network's settings come before the optimizer's finer ones."""
+
+        def of_optimizer(key: str) -> bool:
+            return key in Run(self.section.optimizer).parameters()
+
+        tucked = folded(also=("optimizer",))
+        network = Form(self.store, self.place, lambda k, p: tucked(k, p) and not of_optimizer(k))
+        optimizer = Form(self.store, self.place, lambda k, p: tucked(k, p) and of_optimizer(k))
+        return column(network, optimizer, spacing=4)
+
+    def refresh(self) -> None:
+        super().refresh()
+        changes = self.section.describe(without=self.form.controls)
+        self.changes.say("" if self.fold.isChecked() else changes)
+
+
+class TrainingPage(Page):
+    tab = "training"
+    invitation = "Press Run to train these networks side by side."
+
+    def build(self) -> None:
+        store = self.store
+        self.source = SourcePicker(store, "data")
+        self.form = Form(store, PLACE, keys("hidden", "activation", "steps"))
+        self.more = Fold("Loss, batch size and seed", partial(Form, store, PLACE, keys(*FOLDED)))
+        self.cards = CardList(store, (*PLACE, "runs"), TrainingCard)
+        self.cards.clicked.connect(self._choose)
+        self.cards.refreshed.connect(self._mark_chosen)
+        self.add_button = AddRun(
+            self.cards,
+            lambda scene, name: TrainingRun().edit(optimizer=name),
+            "Train another network on the same batches.",
+            lambda kind: kind.trains_networks,
+        )
+        self.add(column(self.source, self.form, self.more, spacing=4))
+        self.add(self.cards, row(self.add_button, None))
+
+        self.chooser = Combo()
+        self.chooser.setFixedWidth(150)
+        describe(self.chooser, "Chosen run", "The run whose insides are shown.")
+        self.chooser.activated.connect(self._choose)
+        self._inside = frame("", row(label("inside", "muted"), self.chooser))
+        self.tools.addWidget(self._inside)
+        self.plane = PlaneControls(store)
+        self.plane.redirected.connect(self.compute)
+        self.bar.insertWidget(1, self.plane)
+        self.canvas.panned.connect(self.plane.orbit)
+
+    @property
+    def stale(self) -> bool:
+        scene = self.store.scene
+        if isinstance(self.result, Comparison):
+            return not self.result.covers(scene.data, scene.training)
+        return super().stale
+
+    def refresh(self) -> None:
+        training = self.store.scene.training
+        self.chooser.show_names(labels(training.runs), training.chosen - 1)
+        self._inside.setVisible(self.view.name == "training")
+        self.plane.setVisible(self.view.name == "network-landscape")
+        self._mark_chosen()
+
+    def exportable(self) -> tuple[Scene, Any]:
+        scene, result = super().exportable()
+        if isinstance(result, Comparison):
+            scene = scene.edit(data=result.data, training=result.training)
+        return scene, result
+
+    def _choose(self, index: int) -> None:
+        self.store.edit(PLACE, {"chosen": index + 1})
+
+    def _mark_chosen(self) -> None:
+        self.cards.outline(self.store.scene.training.chosen)

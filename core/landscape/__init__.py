@@ -1,0 +1,1 @@
+"""Paths over a surface, one at a time."""

@@ -1,0 +1,91 @@
+"""What an optimizer meets at each step of a run: a gradient, and a factor on its lr."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Annotated, Any
+
+import numpy as np
+
+from ravine.core.landscape.surface_base import Gradient, Surface
+from ravine.core.parameters import Number, Seed, check_fields
+from ravine.core.schedules import MOST_STEPS, Clip, Schedule, Warmup, lr_factors
+from ravine.core.symbolic.expression import Graph, Term
+from ravine.core.symbolic.listing import Listing
+
+Steps = Annotated[
+    int,
+    Number("How many updates a run makes.", 0, MOST_STEPS, slider=(1, 5000), log=True, whole=True),
+]
+Noise = Annotated[
+    float,
+    Number(
+        "The standard deviation of the noise added to each component of the gradient. "
+        "Every run gets the same draws.",
+        0,
+        slider=(0.01, 100),
+        log=True,
+        folded=True,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Course:
+    surface: Surface
+    steps: Steps
+    schedule: Schedule = "constant"
+    warmup: Warmup = 0
+    clip: Clip = None
+    noise: Noise = 0.0
+    seed: Seed = 0
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+
+    def conditions(self) -> dict[str, Any]:
+        """What the updates depend on, by name: a number, or an array with one for each update."""
+        found: dict[str, Any] = {"t": np.arange(1.0, self.steps + 1), "factor": 1.0}
+        if self.schedule != "constant" or self.warmup:
+            found["factor"] = lr_factors(self.schedule, self.warmup, self.steps)
+        if self.noise:
+            # Drawn in order, so a longer run starts with the same noise as a shorter one.
+            draws = np.random.default_rng(self.seed).normal(0, self.noise, (self.steps, 2))
+            found["noise x"], found["noise y"] = draws.T
+        if self.clip is not None:
+            found["clip"] = self.clip
+        return found | self.surface.batches(self.steps, self.seed)
+
+    def stages(self, *, arrays: bool = False) -> Iterator[tuple[int, float, Gradient]]:
+        """For each update: t, the factor on lr, and the gradient as the optimizer sees it."""
+        columns = {
+            name: memoryview(np.full(self.steps, value, float).data)
+            for name, value in self.conditions().items()
+            if name != "t"
+        }
+        factors = columns.pop("factor")
+        gradient = _gradient(self.surface, tuple(columns)).function(arrays=arrays)
+        each = itertools.repeat(gradient)
+        gradients = map(partial, each, *columns.values()) if columns else each
+        return zip(itertools.count(1), factors, gradients)
+
+
+def seen_gradient(surface: Surface, graph: Graph, conditions: Mapping[str, Term]) -> list[Term]:
+    """The gradient on this step's batch, with noise, then clipped."""
+    loss = surface.batch_loss(graph.x, graph.y, conditions)
+    gx, gy = graph.derivative(loss, graph.x), graph.derivative(loss, graph.y)
+    if "noise x" in conditions:
+        gx, gy = gx + conditions["noise x"], gy + conditions["noise y"]
+    if "clip" in conditions:
+        scale = conditions["clip"] / gx.apply("hypot", gy).apply("max", conditions["clip"])
+        gx, gy = gx * scale, gy * scale
+    return [gx, gy]
+
+
+@lru_cache(maxsize=64)
+def _gradient(surface: Surface, names: tuple[str, ...]) -> Listing:
+    graph = Graph()
+    conditions = {name: graph.variable(name) for name in names}
+    inputs = [*conditions.values(), graph.x, graph.y]
+    return Listing(inputs, seen_gradient(surface, graph, conditions))

@@ -1,0 +1,75 @@
+"""The numbers inside each update of a run, read from its rule's declared memory."""
+
+import contextlib
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from ravine.core.elementwise import Array
+from ravine.core.landscape.course import Course
+from ravine.core.landscape.descent import Path
+from ravine.core.progress import Report, silent
+from ravine.core.rule import Optimizer, Slot
+from ravine.core.schedules import lr_factors
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """Update t, which leads from point t − 1 to point t. Each array is (x, y)."""
+
+    t: int
+    lr: float  # after the schedule
+    before: Array
+    after: Array
+    gradient: Array  # as the optimizer saw it: of the batch, with noise, clipped
+    memory: tuple[tuple[Slot, Array, Array], ...]  # each with its values before and after
+
+    @property
+    def change(self) -> Array:
+        change: Array = self.after - self.before
+        return change
+
+    @property
+    def effective_lr(self) -> Array:
+        """The lr with which SGD would have made this change, on each axis."""
+        with np.errstate(all="ignore"):
+            return np.where(self.gradient != 0, -self.change / self.gradient, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    optimizer: Optimizer
+    points: Array
+    lrs: Array
+    gradients: Array  # [update, axis]
+    memories: Array  # [point, axis, slot]
+
+    def update(self, position: float) -> Update | None:
+        """The update that is under way at a position of playback, or has just been made."""
+        t = min(max(int(np.ceil(position)), 1), len(self.gradients))
+        if not t:
+            return None
+        old, new = self.memories[t - 1 : t + 1].transpose(0, 2, 1)
+        memory = tuple(zip(self.optimizer.slots(), old, new, strict=True))
+        before, after = self.points[t - 1 : t + 1]
+        return Update(t, self.lrs[t - 1], before, after, self.gradients[t - 1], memory)
+
+
+def trace(course: Course, optimizer: Optimizer, path: Path, report: Report = silent) -> Trace:
+    """Walk a known path again, keeping what `descend` has no time for."""
+    updates = max(len(path.points) - 1, 0)
+    lrs = optimizer.lr * lr_factors(course.schedule, course.warmup, course.steps)
+    gradients = np.full((updates, 2), np.nan)
+    memories = np.full((updates + 1, 2, len(optimizer.slots())), np.nan)
+    if updates:
+        memories[0] = [lrs[0] if slot.start == "lr" else slot.start for slot in optimizer.slots()]
+        walk = optimizer.walk(course, *path.points[0].tolist())
+        # A plug-in that draws random numbers may end sooner this time.
+        with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError):
+            for first in range(0, updates, 200):
+                report(first / updates)
+                if steps := list(itertools.islice(walk, min(200, updates - first))):
+                    gradients[first : first + len(steps)] = [step[2:4] for step in steps]
+                    memories[first + 1 : first + 1 + len(steps)] = [step[4:] for step in steps]
+    return Trace(optimizer, path.points, lrs, gradients, memories)

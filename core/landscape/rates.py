@@ -1,0 +1,74 @@
+"""Finding an lr that looks good, for any optimizer on any surface."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ravine.core.catalog import Chosen
+from ravine.core.elementwise import Array
+from ravine.core.landscape.course import Course
+from ravine.core.landscape.descent import follow
+from ravine.core.landscape.surface_base import Bounds, Point, Surface
+from ravine.core.notation import round_to_digits
+from ravine.core.rule import Optimizer
+from ravine.core.speed.tracing import is_traced
+
+CANDIDATES = np.array([float(f"{m}e{e}") for e in range(-12, 6) for m in (1, 1.5, 2, 3, 5, 7)])
+MOST_TRIAL_STEPS = 1000
+# Trials run while a formula is typed, so a long one gets fewer steps, down to a least number.
+MOST_OPERATIONS, FEWEST_TRIAL_STEPS = 3000, 8
+
+
+@lru_cache(maxsize=512)
+def suggest_rate(f: Surface, optimizer: Chosen[Optimizer], start: Point, bounds: Bounds) -> float:
+    """Of the rates that get about as low as any, along a path that is easy to follow, the one
+    nearest to the optimizer's usual lr."""
+    if optimizer.name in f.rates:
+        return f.rates[optimizer.name]
+    usual = optimizer.kind().lr
+    course = Course(f, _trial_steps(f))
+    rates = CANDIDATES if optimizer.kind.takes_arrays else usual * 10.0 ** np.arange(-2, 4)
+    x, y = _trials(course, optimizer, rates, start)
+    left, right, bottom, top = bounds
+    width, height = right - left, top - bottom
+    with np.errstate(all="ignore"):
+        losses = f(x, y)
+        in_view = (abs(x - (left + right) / 2) <= 0.5 * width).all(axis=0)
+        in_view &= (abs(y - (bottom + top) / 2) <= 0.5 * height).all(axis=0)
+        length = np.hypot(np.diff(x, axis=0), np.diff(y, axis=0)).sum(axis=0)
+        calm = length <= 2 * (width + height) * course.steps / min(f.steps, MOST_TRIAL_STEPS)
+        final = losses[-max(1, course.steps // 10) :].mean(axis=0)
+        # An lr that works only by luck, past one that does not, would break at a touch.
+        fit = np.logical_and.accumulate(in_view & calm & np.isfinite(final))
+        if not fit.any() or not final[fit].min() < losses[0, 0]:
+            return usual
+        best = final[fit].min()
+        good = fit & (final <= best + 1e-5 * (losses[0, 0] - best))
+        oddness = abs(np.log(rates[good] / usual))
+    return round_to_digits(rates[good][np.argmin(oddness)], 3)
+
+
+def _trial_steps(f: Surface) -> int:
+    if f.name != f.formula:  # not typed
+        return min(f.steps, MOST_TRIAL_STEPS)
+    affordable = MOST_OPERATIONS // f.compiled(arrays=True).operations
+    return min(f.steps, max(affordable, FEWEST_TRIAL_STEPS))
+
+
+def _trials(course: Course, chosen: Chosen[Optimizer], rates: Array, start: Point) -> Array:
+    """Coordinates as [axis, step, rate]; NaN after a run has stopped."""
+    points = np.full((2, course.steps + 1, len(rates)), np.nan)
+    points[:, 0] = np.reshape(start, (2, 1))
+    if chosen.kind.takes_arrays:
+        optimizer = chosen.build()
+        vars(optimizer)["lr"] = rates
+        # For so few steps, tracing a long formula would cost more than it saves.
+        walk = optimizer.walk_by_rule if is_traced(optimizer) else optimizer.walk
+        with np.errstate(all="ignore"):
+            for t, step in enumerate(walk(course, *points[:, 0]), 1):
+                points[0, t], points[1, t] = step[:2]
+    else:
+        for index, rate in enumerate(rates):
+            path = follow(course, chosen.build(lr=rate), start)
+            points[:, : len(path.points), index] = path.points.T
+    return points

@@ -1,0 +1,154 @@
+"""The landscape section of a scene."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Self
+
+from ravine.core.camera import CAMERA, Azimuth, Elevation, Zoom
+from ravine.core.catalog import Chosen, Part
+from ravine.core.errors import BadInput, under
+from ravine.core.landscape.course import Course, Noise, Steps
+from ravine.core.landscape.descent import COORDINATE, Start
+from ravine.core.landscape.rates import suggest_rate
+from ravine.core.landscape.surface_base import Bounds, Point, Surface
+from ravine.core.notation import round_to_digits
+from ravine.core.parameters import Flag, Number, Numbers, Seed, Text
+from ravine.core.runs import MOST_RUNS, Contest, Run
+from ravine.core.section import Tables
+from ravine.core.surfaces import SURFACES, Ravine
+
+CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
+NARROWEST = 1e-9  # of the view's distance from the origin; past it, floats blur the picture
+SURFACE = Part("The loss, as a function of two weights x and y.", SURFACES)
+
+
+@dataclass(frozen=True)
+class Landscape(Contest):
+    surface: Annotated[Chosen[Surface], SURFACE] = field(default=Chosen.of(Ravine()))
+    start: Start = Ravine.start
+    steps: Steps = 30
+    bounds: Annotated[
+        Bounds,
+        Numbers(
+            "The part of the surface that is always in view.",
+            COORDINATE,
+            ("x from", "x to", "y from", "y to"),
+            folded=True,
+        ),
+    ] = Ravine.bounds
+    noise: Noise = 0.0
+    seed: Seed = 0
+    gradient_field: Annotated[
+        bool, Flag("Draws arrows that point downhill, against the gradient.", folded=True)
+    ] = False
+    inspect: Annotated[bool, Flag("Explains each step of the chosen run, with arrows.")] = False
+    azimuth: Azimuth = -35.0
+    elevation: Elevation = 52.0
+    zoom: Zoom = 1.0
+    chosen: Annotated[
+        int, Number("The run that the inspector and the maps show.", 1, MOST_RUNS, whole=True)
+    ] = 1
+    tuned: Annotated[
+        str, Text("How the runs were tuned; any other edit to them clears it.", 500)
+    ] = ""
+    runs: Annotated[tuple[Run, ...], Tables("The optimizers that race.", Run, MOST_RUNS)] = tuple(
+        Run().edit(optimizer=name, lr=Ravine.rates[name]) for name in CLASSIC
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for low, high in (self.bounds[:2], self.bounds[2:]):
+            if not high - low > NARROWEST * max(abs(low), abs(high), 1e-6):
+                problem = "must be [x from, x to, y from, y to], each 'to' clearly above its 'from'"
+                raise BadInput(problem, "bounds")
+
+    @classmethod
+    def read(cls, table: Mapping[str, Any]) -> Self:
+        """The start, the bounds and the runs that the table leaves out come from its surface."""
+        with under("surface"):
+            f = SURFACE.check(table.get("surface", Ravine.name))
+        defaults = {"start": f.kind.start, "bounds": f.kind.bounds}
+        landscape = cls().edit(**defaults | dict(table) | {"surface": f})
+        if "runs" in table:
+            return landscape
+        return replace(landscape, runs=tuple(landscape.new_run(name) for name in CLASSIC))
+
+    def edit(self, /, **changes: Any) -> Self:
+        edited = super().edit(**changes)
+        if self.tuned and "tuned" not in changes and edited._contest() != self._contest():
+            return replace(edited, tuned="")
+        return edited
+
+    def course(self, run: Run) -> Course:
+        f = self.surface.build()
+        return Course(f, self.steps, run.schedule, run.warmup, run.clip, self.noise, self.seed)
+
+    def new_run(self, optimizer: str) -> Run:
+        """A run of this optimizer, with an lr that suits the surface."""
+        run = Run().edit(optimizer=optimizer)
+        return run.edit(lr=self.suggested_lr(run)) if "lr" in run.values() else run
+
+    def suggested_lr(self, run: Run) -> float:
+        f = self.surface.build()
+        if f.name in SURFACES:
+            return suggest_rate(f, run.optimizer, f.start, f.bounds)
+        return suggest_rate(f, run.optimizer, self.start, self.bounds)
+
+    def on_surface(self, name: str) -> Self:
+        """The same race on another surface, with a start, a view and rates that suit it.
+
+        Runs of one optimizer keep the ratio of their rates, so a comparison stays one.
+        """
+        kind = SURFACES[name]
+        moved = self.edit(surface=name, start=kind.start, bounds=kind.bounds, steps=kind.steps)
+        runs = list(self.runs)
+        for index, run in enumerate(self.runs):
+            if lr := run.values().get("lr"):
+                kin = (other for other in self.runs if other.optimizer.kind is run.optimizer.kind)
+                ratio = lr / max(other.values()["lr"] for other in kin)
+                runs[index] = run.edit(lr=round_to_digits(ratio * moved.suggested_lr(run), 3))
+        return moved.edit(runs=runs)
+
+    @property
+    def viewpoint(self) -> dict[str, Any]:
+        """All that panning, zooming and orbiting change."""
+        return {key: getattr(self, key) for key in ("bounds", *CAMERA)}
+
+    def panned(self, dx: float, dy: float, growth: float) -> dict[str, Any]:
+        """The edit that shifts the bounds' centre and multiplies their size."""
+        left, right, bottom, top = self.bounds
+        x, y = (left + right) / 2 + dx, (bottom + top) / 2 + dy
+        wide, tall = growth * (right - left) / 2, growth * (top - bottom) / 2
+        return {"bounds": (x - wide, x + wide, y - tall, y + tall)}
+
+    def rounded(self, point: Point) -> Point:
+        """A point from the pointer, with no more digits than a pixel can mean."""
+        digits = 3 - math.floor(math.log10(self.bounds[1] - self.bounds[0]))
+        return round(point[0], digits), round(point[1], digits)
+
+    def turned_to(self, rotation: float) -> dict[str, Any]:
+        """The edit that turns a bowl and the start with it, so that only the axes differ."""
+        turn = math.radians(rotation - self.values()["rotation"])
+        start = complex(*self.start) * complex(math.cos(turn), math.sin(turn))
+        return {"rotation": rotation, "start": (round(start.real, 10), round(start.imag, 10))}
+
+    def with_formula(self, text: str) -> Self:
+        """The same view of a typed formula. Rates that nobody has set by hand follow it."""
+        typed = self.edit(surface=text)
+        runs = [
+            run.edit(lr=typed.suggested_lr(run))
+            if run.optimizer.kind.takes_arrays and run.values()["lr"] in self._suggestions(run)
+            else run
+            for run in self.runs
+        ]
+        return typed.edit(runs=runs)
+
+    def _suggestions(self, run: Run) -> Iterator[float]:
+        f = self.surface.build()
+        yield suggest_rate(f, run.optimizer, f.start, f.bounds)
+        yield self.suggested_lr(run)
+
+    def _contest(self) -> object:
+        runs = [(run.optimizer, run.schedule, run.warmup, run.clip) for run in self.runs]
+        return self.surface, self.start, self.steps, self.noise, self.seed, runs

@@ -1,0 +1,171 @@
+"""What every surface shares: values, exact derivatives, and minima."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ravine.core.catalog import Named
+from ravine.core.elementwise import Array
+from ravine.core.symbolic.expression import Graph, Term
+from ravine.core.symbolic.formula import parse
+from ravine.core.symbolic.listing import Listing
+
+Point = tuple[float, float]
+Bounds = tuple[float, float, float, float]  # x from, x to, y from, y to
+Gradient = Callable[[Any, Any], tuple[Any, Any]]
+
+MOST_MINIMA = 12
+
+
+class Compiled:
+    """An expression as bare functions of (x, y). Constants are not broadcast."""
+
+    def __init__(self, loss: Callable[[Term, Term], Term], *, arrays: bool) -> None:
+        self._arrays = arrays
+        self._graph = graph = Graph()
+        self._loss = loss(graph.x, graph.y)
+
+    @cached_property
+    def value(self) -> Callable[[Any, Any], Any]:
+        function = self._function([self._loss])
+        return lambda x, y: function(x, y)[0]
+
+    @cached_property
+    def gradient(self) -> Gradient:
+        return self._function(self._slopes)
+
+    @cached_property
+    def hessian(self) -> Callable[[Any, Any], tuple[Any, Any, Any]]:
+        return self._function(self._bends)
+
+    @property
+    def operations(self) -> int:
+        """How many it takes to compute the value."""
+        return len(self._graph.parts([self._loss]))
+
+    @cached_property
+    def is_quadratic(self) -> bool:
+        operations = {term.operation for term in self._graph.parts([self._loss]) if term.operands}
+        return operations <= set("+-*/") and all(bend.number is not None for bend in self._bends)
+
+    def _function(self, results: list[Term]) -> Callable[..., Any]:
+        return Listing([self._graph.x, self._graph.y], results).function(arrays=self._arrays)
+
+    @cached_property
+    def _slopes(self) -> list[Term]:
+        return [self._graph.derivative(self._loss, by) for by in (self._graph.x, self._graph.y)]
+
+    @cached_property
+    def _bends(self) -> list[Term]:
+        graph, (gx, gy) = self._graph, self._slopes
+        return [graph.derivative(*pair) for pair in ((gx, graph.x), (gx, graph.y), (gy, graph.y))]
+
+
+@dataclass(frozen=True)
+class Surface(Named):
+    """A loss over two weights. A subclass gives a `formula`, or overrides `loss`."""
+
+    formula: ClassVar[str] = ""
+    bounds: ClassVar[Bounds] = (-6, 6, -3, 3)
+    start: ClassVar[Point] = (-4, 2)
+    steps: ClassVar[int] = 100  # enough to see the race out
+    known_minima: ClassVar[tuple[Point, ...] | None] = None  # None: search for them
+    rates: ClassVar[Mapping[str, float]] = {}  # by optimizer; the others are found by trial
+
+    def loss(self, x: Term, y: Term) -> Term:
+        return parse(self.formula, x, y)
+
+    def __call__(self, x: Any, y: Any) -> Any:
+        value = self.compiled(arrays=True).value
+        return _evaluate(lambda x, y: [value(x, y)], x, y)[0]
+
+    def gradient(self, x: Any, y: Any) -> tuple[Any, ...]:
+        """(∂f/∂x, ∂f/∂y), for numbers or arrays."""
+        return _evaluate(self.compiled(arrays=True).gradient, x, y)
+
+    def hessian(self, x: Any, y: Any) -> tuple[Any, ...]:
+        """(∂²f/∂x², ∂²f/∂x∂y, ∂²f/∂y²), for numbers or arrays."""
+        return _evaluate(self.compiled(arrays=True).hessian, x, y)
+
+    def compiled(self, *, arrays: bool) -> Compiled:
+        return _compiled(self, arrays)
+
+    def batches(self, steps: int, seed: int) -> dict[str, Array]:
+        """Where the surface is seen in batches: their numbers by name, one for each step."""
+        return {}
+
+    def batch_loss(self, x: Term, y: Term, batch: Mapping[str, Term]) -> Term:
+        """The loss that a step descends, given a term for each name in `batches`."""
+        return self.loss(x, y)
+
+    @property
+    def curvature(self) -> float | None:
+        """The largest curvature of a quadratic bowl; None for any other shape."""
+        if not self.compiled(arrays=True).is_quadratic:
+            return None
+        a, b, d = self.hessian(0, 0)
+        radius = float(np.hypot((a - d) / 2, b))
+        return float((a + d) / 2 + radius) if (a + d) / 2 > radius else None
+
+    @property
+    def minima(self) -> tuple[Point, ...]:
+        """The minima to mark."""
+        return _search_minima(self) if self.known_minima is None else self.known_minima
+
+    def settle(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """The smooth local minimum beside each point, by Newton's method; NaN where none is."""
+        x, y = np.array(x, float), np.array(y, float)
+        moving = np.arange(len(x))
+        with np.errstate(all="ignore"):
+            for _ in range(80):  # a flat bottom like that of x⁶ takes this many
+                u, v = x[moving], y[moving]
+                (gx, gy), (a, b, d) = self.gradient(u, v), self.hessian(u, v)
+                bowl = (a > 0) & (a * d - b * b > 1e-12 * a * d)
+                determinant = np.where(bowl, a * d - b * b, np.nan)
+                dx, dy = (d * gx - b * gy) / determinant, (a * gy - b * gx) / determinant
+                x[moving], y[moving] = u - dx, v - dy
+                moving = moving[np.hypot(dx, dy) > 1e-9 * (1 + np.hypot(u, v))]
+                if not len(moving):
+                    break
+            # A level point that is a bowl on one side only, like that of x³, is no minimum.
+            nudge = 1e-4 * (1 + np.hypot(x, y))
+            around = [self(x + i * nudge, y + j * nudge) for i in (-1, 0, 1) for j in (-1, 0, 1)]
+            lowest = np.min(around, axis=0) >= around[4]
+        lowest[moving] = False
+        return np.where(lowest, x, np.nan), np.where(lowest, y, np.nan)
+
+
+@lru_cache(maxsize=64)
+def _compiled(surface: Surface, arrays: bool) -> Compiled:
+    return Compiled(surface.loss, arrays=arrays)
+
+
+def _evaluate(function: Callable[..., Any], x: Any, y: Any) -> tuple[Any, ...]:
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    shape = np.broadcast(x, y).shape
+    with np.errstate(all="ignore"):
+        results = function(x, y)
+    return tuple(np.full(shape, result) if shape else float(result) for result in results)
+
+
+@lru_cache(maxsize=64)
+def _search_minima(surface: Surface) -> tuple[Point, ...]:
+    """The lowest few of the minima within the surface's own bounds."""
+    left, right, bottom, top = surface.bounds
+    x, y = np.meshgrid(np.linspace(left, right, 121), np.linspace(bottom, top, 61))
+    values = surface(x, y)
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, 1, mode="edge"), (3, 3))
+    dips = np.flatnonzero(values <= windows.min(axis=(2, 3)))
+    dips = dips[np.argsort(values.flat[dips], kind="stable")[:100]]
+    x, y = x + 1e-3, y + 1e-3  # exactly at the bottom of x⁴, Newton would see no bowl
+    found: list[Point] = []
+    for point in zip(
+        *(axis.tolist() for axis in surface.settle(x.flat[dips], y.flat[dips])), strict=True
+    ):
+        inside = left <= point[0] <= right and bottom <= point[1] <= top
+        if inside and all(np.hypot(point[0] - a, point[1] - b) > 1e-4 for a, b in found):
+            found.append(point)
+    return tuple(found[:MOST_MINIMA])

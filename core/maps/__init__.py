@@ -1,0 +1,1 @@
+"""Many paths at once: basins, stability and tuning."""

@@ -1,0 +1,280 @@
+"""Many runs of one optimizer at once, each with its own start and settings."""
+
+import copy
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ravine.core.elementwise import Array
+from ravine.core.errors import BadInput
+from ravine.core.landscape.course import Course
+from ravine.core.landscape.descent import FARTHEST, follow
+from ravine.core.landscape.surface_base import Gradient
+from ravine.core.progress import Report, silent
+from ravine.core.rule import Optimizer, Step
+from ravine.core.speed.in_place import walk_in_place
+from ravine.core.speed.sprint import Sprint
+from ravine.core.speed.tracing import is_built_in, traced_update
+from ravine.core.surfaces import may_have_holes
+
+CHUNK = 16_384  # runs at a time, whose temporaries stay in the processor's cache
+MOST_WORK = 2e10  # runs × steps
+MOST_CELLS = 2048**2
+MOST_MARKS = 400  # the steps at which a trail is kept
+WITNESSES = (0, 0.38, 0.71, 1)  # where in a plug-in's batch the runs are that are checked
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """How some of the runs ended."""
+
+    cells: Array  # which of them
+    ends: Array  # [axis, cell]; inf where a run diverged
+    loss: Array
+    trail: Array | Sprint | None  # [mark, axis, cell], or the compiled runs to go over again
+    walks: int  # how many walks it took; all the cells share one, if they can
+
+    def arrival_steps(self, steps: int, goals: Array, near: float, report: Report) -> Array:
+        """The step from which each run stays near its goal, of those that `marks` gives."""
+        assert self.trail is not None
+        marked, goals = marks(steps), goals.astype(np.float32, order="C")
+        if isinstance(self.trail, Sprint):
+            last_away = self.trail.last_away(goals, near**2, marked, report)
+        else:
+            last_away = _last_away(self.trail, goals, near**2)
+        found: Array = marked[np.minimum(last_away, len(marked) - 1)]
+        return found
+
+
+def _last_away(trail: Array, goals: Array, limit: float) -> Array:
+    last = np.zeros(goals.shape[1], np.uint16)
+    block = max(1, 65_536 // len(last))  # marks at a time; more would leave the cache
+    counts = np.arange(1, len(trail) + 1, dtype=np.uint16)[:, None]
+    with np.errstate(all="ignore"):
+        for first in range(0, len(trail), block):
+            offsets = trail[first : first + block] - goals
+            offsets *= offsets
+            away = offsets[:, 0] + offsets[:, 1] > limit
+            np.maximum(last, (away * counts[first : first + block]).max(axis=0), out=last)
+    return last
+
+
+def marks(steps: int) -> Array:
+    return np.linspace(0, steps, min(steps, MOST_MARKS) + 1).round().astype(int)
+
+
+def check_work(runs: float, steps: int) -> None:
+    if runs > MOST_CELLS:
+        raise BadInput(f"a map can have at most {MOST_CELLS:,} cells, not {runs:,.0f}")
+    if runs * steps > MOST_WORK:
+        work = f"{runs:,.0f} runs of {steps:,} steps"
+        raise BadInput(f"{work} are too many; their product can be at most {MOST_WORK:,.0f}")
+
+
+def final_losses(
+    course: Course,
+    optimizer: Optimizer,
+    starts: Array,
+    settings: Mapping[str, Array],
+    report: Report = silent,
+) -> tuple[Array, int]:
+    """Each run's last loss, and how many walks that took.
+
+    It is inf where the run diverged, and NaN where a plug-in refuses the setting.
+    """
+    losses, walks = np.full(starts.shape[1], np.nan), 0
+    accepted = np.ones(len(losses), bool)
+    for key, values in () if is_built_in(type(optimizer)) else settings.items():
+        refused = [v for v in np.unique(values).tolist() if not _accepts(optimizer, key, v)]
+        accepted &= ~np.isin(values, refused)
+    cells = np.flatnonzero(accepted)
+    settings = {key: values[cells] for key, values in settings.items()}
+    for piece in run_all(course, optimizer, starts[:, cells], settings, report):
+        losses[cells[piece.cells]] = piece.loss
+        walks += piece.walks
+    return losses, walks
+
+
+def _accepts(optimizer: Optimizer, key: str, value: float) -> bool:
+    try:
+        _rebuilt(optimizer, {key: value})
+    except (BadInput, ArithmeticError):
+        return False
+    return True
+
+
+def varied(optimizer: Optimizer, settings: Mapping[str, Any]) -> Optimizer:
+    """A copy with other settings, which may be arrays and go unchecked."""
+    other = copy.copy(optimizer)
+    vars(other).update(settings)
+    return other
+
+
+def _rebuilt(optimizer: Optimizer, settings: Mapping[str, float]) -> Optimizer:
+    """Checked again, and with whatever the class works out from its settings."""
+    other = varied(optimizer, settings)
+    other.__post_init__()
+    return other
+
+
+def run_all(
+    course: Course,
+    optimizer: Optimizer,
+    starts: Array,
+    settings: Mapping[str, Array],
+    report: Report = silent,
+    *,
+    trails: bool = False,
+) -> Iterator[Piece]:
+    """Run from each of `starts[axis, cell]`, with `settings[key][cell]`."""
+    return _Batch(course, optimizer, starts, settings, report, trails).pieces()
+
+
+class _NotElementwise(Exception):
+    """In a batch, the optimizer does not do what it does alone."""
+
+
+@dataclass
+class _Batch:
+    course: Course
+    optimizer: Optimizer
+    starts: Array
+    settings: Mapping[str, Array]
+    report: Report
+    trails: bool
+    done: int = 0
+
+    def pieces(self) -> Iterator[Piece]:
+        count = self.starts.shape[1]
+        optimizer = varied(self.optimizer, self.settings)
+        if sprint := Sprint.when_ready(self.course, optimizer, self.starts, trails=self.trails):
+            ends = sprint.ends(self.report)
+            loss = np.where(np.isfinite(ends[0]), self.course.surface(*ends), np.inf)
+            yield Piece(np.arange(count), ends, loss, sprint, 1)
+            return
+        # A plug-in that cannot take arrays of settings may still take them of lr, or of starts.
+        shared = [(), tuple(key for key in self.settings if key != "lr"), tuple(self.settings)]
+        for piece in self._split(np.arange(count), list(dict.fromkeys(shared))):
+            self.done += len(piece.cells)
+            yield piece
+
+    def _split(self, cells: Array, ways: list[tuple[str, ...]]) -> Iterator[Piece]:
+        """Each way names the settings that one batch must share; past the last, runs go alone."""
+        if not ways or (len(cells) <= len(WITNESSES) and not self._trusted):
+            yield from map(self._alone, cells)
+            return
+        groups = [cells]
+        if ways[0]:
+            values = np.array([self.settings[key][cells] for key in ways[0]])
+            _, group = np.unique(values, axis=1, return_inverse=True)
+            order = np.argsort(group, kind="stable")
+            groups = np.split(cells[order], np.flatnonzero(np.diff(group[order])) + 1)
+        for members in groups:
+            chunks = np.array_split(members, -(-len(members) // CHUNK))
+            for index, chunk in enumerate(chunks):
+                try:
+                    piece = self._together(chunk, ways[0])
+                except _NotElementwise:
+                    yield from self._split(np.concatenate(chunks[index:]), ways[1:])
+                    break
+                yield piece
+
+    @property
+    def _trusted(self) -> bool:
+        return is_built_in(type(self.optimizer))
+
+    def _single(self, cell: int) -> Optimizer:
+        return _rebuilt(
+            self.optimizer, {key: values[cell].item() for key, values in self.settings.items()}
+        )
+
+    def _report(self, more: float) -> None:
+        self.report((self.done + more) / self.starts.shape[1])
+
+    def _alone(self, cell: int) -> Piece:
+        x, y = self.starts[:, cell].tolist()
+        optimizer = self._single(cell)
+        path = follow(self.course, optimizer, (x, y), lambda done, partial=None: self._report(done))
+        points = np.full((1, 2), np.inf) if path.diverged else path.points
+        loss = np.array([np.inf]) if path.diverged else path.losses[-1:]
+        trail = points[np.minimum(marks(self.course.steps), len(points) - 1), :, None]
+        return Piece(np.array([cell]), points[-1:].T, loss, trail if self.trails else None, 1)
+
+    def _together(self, cells: Array, shared: tuple[str, ...]) -> Piece:
+        course, f = self.course, self.course.surface
+        x, y = self.starts[:, cells]
+        settings = {key: values[cells] for key, values in self.settings.items()}
+        optimizer = varied(
+            self.optimizer, settings | {key: settings[key][0].item() for key in shared}
+        )
+        walk: Iterator[Any]
+        if not self._trusted:
+            walk = self._witnessed(optimizer.walk(course, x, y), cells)
+        elif traced_update(type(optimizer)):  # type: ignore[arg-type]
+            walk = walk_in_place(course, optimizer, x, y)
+        else:
+            walk = optimizer.walk(course, x, y)
+        mark_of = {step: mark for mark, step in enumerate(marks(course.steps).tolist())}
+        trail = np.empty((len(mark_of), 2, len(cells)), np.float32) if self.trails else None
+        value = f.compiled(arrays=True).value if may_have_holes(f) else None
+        alive = np.ones(len(cells), bool)
+        all_near = True  # so far, which is quicker to see than which of them are
+        # BLAS would spread a long product over threads, and that is slow when the cores are busy.
+        dot: Any = np.dot if len(cells) <= 8192 else partial(np.einsum, "i,i")
+        with np.errstate(all="ignore"):
+            for t, step in enumerate(itertools.chain([(x, y)], walk)):
+                x, y = step[:2]
+                if t % 16 == 0:
+                    self._report(len(cells) * t / (course.steps + 1))
+                    if not alive.any():
+                        break
+                all_near = all_near and dot(x, x) + dot(y, y) <= FARTHEST**2
+                if not all_near:
+                    alive &= np.maximum(abs(x), abs(y)) <= FARTHEST
+                if value:
+                    alive &= np.isfinite(value(x, y))
+                if trail is not None and t in mark_of:
+                    trail[mark_of[t], 0], trail[mark_of[t], 1] = x, y
+        ends, loss = np.where(alive, [x, y], np.inf), np.where(alive, f(x, y), np.inf)
+        return Piece(cells, ends, loss, trail, 1 if self._trusted else 1 + len(WITNESSES))
+
+    def _witnessed(self, walk: Iterator[Step], cells: Array) -> Iterator[Step]:
+        """Pass a batch's steps on while a few of its runs, repeated alone, take the same ones.
+
+        They are handed the batch's gradients, so chaos cannot part them.
+        """
+        course = {f.name: getattr(self.course, f.name) for f in fields(self.course)}
+        witnesses = {}
+        for index in {round(place * (len(cells) - 1)) for place in WITNESSES}:
+            replay, start = _Replay(**course), self.starts[:, cells[index]].tolist()
+            witnesses[index] = replay, self._single(cells[index]).walk(replay, *start)
+        try:
+            for step in walk:
+                x, y, gx, gy = np.broadcast_arrays(*step[:4])
+                for index, (replay, alone) in list(witnesses.items()):
+                    replay.slope[:] = float(gx[index]), float(gy[index])
+                    own_x, own_y = next(alone)[:2]
+                    size = abs(own_x) + abs(own_y)
+                    apart = abs(own_x - x[index]) + abs(own_y - y[index])
+                    if not size < FARTHEST and not abs(x[index]) + abs(y[index]) < FARTHEST:
+                        del witnesses[index]
+                    elif not apart <= 1e-10 * (size + abs(self.starts[:, cells[index]]).sum()):
+                        raise _NotElementwise
+                yield step
+        except Exception as error:  # a fault that is not the batch's comes back when runs go alone
+            raise _NotElementwise from error
+
+
+@dataclass(frozen=True)
+class _Replay(Course):
+    """A course whose gradient is whatever was last put in `slope`."""
+
+    slope: list[float] = field(default_factory=list)
+
+    def stages(self, *, arrays: bool = False) -> Iterator[tuple[int, float, Gradient]]:
+        for t, factor, _ in super().stages(arrays=arrays):
+            yield t, factor, lambda x, y: (self.slope[0], self.slope[1])

@@ -1,0 +1,81 @@
+"""The final loss over a grid of an optimizer's settings."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ravine.core.catalog import Chosen
+from ravine.core.elementwise import Array
+from ravine.core.errors import BadInput, under, unknown
+from ravine.core.landscape.course import Course
+from ravine.core.landscape.descent import START
+from ravine.core.landscape.model_surface import SAMPLES, ModelSurface
+from ravine.core.landscape.surface_base import Point, Surface
+from ravine.core.maps.batch import check_work, final_losses, varied
+from ravine.core.progress import Report, silent
+from ravine.core.rule import Optimizer
+from ravine.core.runs import numeric_settings
+
+
+@dataclass(frozen=True, eq=False)
+class StabilityMap:
+    axes: dict[str, Array]  # each setting's values
+    loss: Array  # one axis for each setting; inf where it diverged, NaN where a plug-in refuses
+    walks: int
+
+
+def stability_map(
+    f: Surface, optimizer: Optimizer, start: Point, steps: int, **axes: Any
+) -> StabilityMap:
+    """The final loss for each combination of the listed settings: `lr=[...], momentum=[...]`.
+
+    The other keywords may be schedule, warmup, clip, noise and seed, as in a scene file.
+    """
+    conditions = {f.name: axes.pop(f.name) for f in fields(Course) if f.name in axes}
+    with under("start"):
+        start = START.check(start)
+    return map_stability(Course(f, steps, **conditions), optimizer, start, axes)
+
+
+def map_stability(
+    course: Course,
+    optimizer: Optimizer,
+    start: Point,
+    axes: Mapping[str, ArrayLike],
+    report: Report = silent,
+) -> StabilityMap:
+    if not axes:
+        raise BadInput("give the values of at least one setting, as in lr=[0.01, 0.1, 1]")
+    lists = {key: np.atleast_1d(np.asarray(values)) for key, values in axes.items()}
+    count = math.prod(map(len, lists.values()))
+    check_work(count, course.steps)
+    checked = {key: _checked(Chosen.of(optimizer), key, values) for key, values in lists.items()}
+    grids = np.meshgrid(*checked.values(), indexing="ij")
+    settings = {key: grid.ravel() for key, grid in zip(checked, grids, strict=True)}
+    starts = np.repeat(np.reshape(start, (2, 1)), count, axis=1)
+    losses, walks = final_losses(course, optimizer, starts, settings, report)
+    return StabilityMap(checked, losses.reshape(grids[0].shape), walks)
+
+
+def _checked(optimizer: Chosen[Optimizer], key: str, values: Array) -> Array:
+    parameters = numeric_settings(optimizer)
+    if key not in parameters:
+        raise unknown(f"setting of {optimizer.name}", key, parameters)
+    with under(key):
+        if not values.size:
+            raise BadInput("must list at least one value")
+        return np.array([parameters[key].check(value) for value in values.tolist()])
+
+
+def critical_lr(course: Course, optimizer: Optimizer, **settings: Array) -> Array | None:
+    """The lr past which theory says that these settings diverge; None where it is silent."""
+    f = course.surface
+    in_batches = isinstance(f, ModelSurface) and f.batch_size < SAMPLES
+    if f.curvature is None or course.schedule != "constant" or course.clip or in_batches:
+        return None
+    limit = varied(optimizer, settings).stable_below(f.curvature)
+    return None if limit is None else np.asarray(limit, float)

@@ -1,0 +1,1 @@
+"""Expressions with exact derivatives: parsing them, and writing them out as Python."""

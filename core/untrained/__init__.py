@@ -1,0 +1,1 @@
+"""What an untrained network does to a signal: measured, predicted and judged."""
