@@ -36,6 +36,7 @@ class Store(QObject):
     changed = pyqtSignal()
     changed_late = pyqtSignal()  # for pages, which may count on their controls being up to date
     opened = pyqtSignal()  # the change replaced the whole scene
+    dropped = pyqtSignal()  # slow edits that were waiting will not be made
 
     def __init__(self, scene: Scene, file: Path | None = None) -> None:
         super().__init__()
@@ -156,8 +157,10 @@ class Store(QObject):
         self._worked_out((self.scene, BadInput(problem)))
 
     def _drop_waiting(self) -> None:
-        self._waiting.clear()
-        self.job.cancel()
+        if self._waiting:
+            self._waiting.clear()
+            self.job.cancel()
+            self.dropped.emit()
 
     def _remember(self) -> None:
         self._past = [*self._past[1 - MOST_UNDOS :], self._now]

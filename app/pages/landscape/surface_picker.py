@@ -11,7 +11,7 @@ from ravine.app.controls.widgets import Combo, Line, Message, caption, delay, de
 from ravine.app.store import SlowEdit, Store
 from ravine.app.style import current_theme
 from ravine.core.errors import BadInput
-from ravine.core.landscape.settings import Landscape
+from ravine.core.landscape.settings import SURFACE, Landscape
 from ravine.core.scene import Scene
 from ravine.core.surfaces import SURFACES
 
@@ -65,6 +65,7 @@ class SurfacePicker(QWidget):
             column(row(caption("surface"), self.combo), formula, self.mistake, spacing=4)
         )
         store.changed.connect(self._refresh)
+        store.dropped.connect(self._start_over)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -77,22 +78,31 @@ class SurfacePicker(QWidget):
         if self._store.gesture != "formula":
             self.field.setText(kind.formula)
             self.field.setCursorPosition(0)
-        self._forget_mistake()
+            self._forget_mistake()
+
+    def _start_over(self) -> None:
+        """Show the scene's surface, whatever has been picked or typed since."""
+        self._shown = None
+        self._store.settle()
+        self._refresh()
 
     def _pick(self, name: str) -> None:
-        landscape = self._store.scene.landscape
         if name == TYPED:
             self.field.setFocus()
             self.field.selectAll()
-        elif name != landscape.surface.name:
-            self._change(lambda landscape: landscape.on_surface(name))
-        else:
-            self._shown = None
-            self._refresh()
+            return
+        if name == self._store.scene.landscape.surface.name:
+            self._start_over()
+        self._change(lambda now: now if now.surface.name == name else now.on_surface(name))
 
     def _typed(self, text: str) -> None:
         self._forget_mistake()
-        self._change(lambda landscape: landscape.with_formula(text), "formula")
+        try:
+            SURFACE.check(text)
+        except BadInput as error:
+            self._refused(error)
+        else:
+            self._change(lambda landscape: landscape.with_formula(text), "formula")
 
     def _change(self, change: Callable[[Landscape], Landscape], gesture: str | None = None) -> None:
         def changed(scene: Scene) -> Scene:

@@ -63,6 +63,7 @@ def test_the_axes_and_their_ranges_can_be_chosen(user):
     controls = window.findChild(MapControls)
     user.click("Map options")
     user.pick(user.find("Setting up"), "beta2")
+    user.wait()
     user.type(controls.ranges["y"].fields[0], "0.9")
     user.wait()
     assert [(axis.key, axis.low) for axis in window.page.result.axes][1] == ("beta2", 0.9)

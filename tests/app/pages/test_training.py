@@ -80,6 +80,7 @@ def test_dragging_on_the_curves_scrubs_the_histograms_and_the_boundary(user, pag
     y = axes.rect.center().y()
     user.drag(page.canvas, (float(axes.to_x(150)), y), (float(axes.to_x(10)), y))
     assert figure.count(page.playback.position) == pytest.approx(10, abs=2)
+    user.wait()
     for place, image in zip(places, before, strict=True):
         assert page.canvas.grab(place).toImage() != image
 
