@@ -8,6 +8,7 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
+from ravine.app.right_of_way import give_way, right_of_way
 from ravine.core.errors import explain
 from ravine.core.progress import Cancelled, Report
 
@@ -88,16 +89,19 @@ class Job(QObject):
         """Whether it shows something at once. After one vain wait, all jobs do without a while."""
         if time.perf_counter() < Job._hurried_until:
             return False
-        if not request.shown.wait(GLANCE):
-            Job._hurried_until = time.perf_counter() + 3 * GLANCE
+        with right_of_way(claimed=False):
+            if not request.shown.wait(GLANCE):
+                Job._hurried_until = time.perf_counter() + 3 * GLANCE
         return request.shown.is_set()
 
     def _run(self, request: _Request) -> None:
+        give_way()
         if request.overtaken or request.cancelled:
             return
         began = time.perf_counter()
 
         def report(done: float, partial: object = None) -> None:
+            give_way()
             spent = request.shown.is_set() or time.perf_counter() - began > GRACE
             if request.cancelled or (request.overtaken and spent):
                 raise Cancelled
@@ -125,6 +129,7 @@ class Job(QObject):
         if shown:
             request.shown.set()
 
+    @right_of_way()
     def _deliver(self, request: _Request) -> None:
         request.announced = False
         if request not in self._requests:

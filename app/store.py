@@ -8,6 +8,7 @@ from typing import Any
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from ravine.app.jobs import Job
+from ravine.app.right_of_way import right_of_way
 from ravine.core.errors import BadInput
 from ravine.core.network.data import Data
 from ravine.core.progress import Report
@@ -175,6 +176,7 @@ class Store(QObject):
             self.gesture = None
             self._go(source.pop())
 
+    @right_of_way()
     def _go(self, document: _Document) -> None:
         self._now, data = document, document.scene.data
         if data.kind != "built-in":

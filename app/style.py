@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import QApplication, QWidget
 
 from ravine import resources
 from ravine.app.figures.theme import DARK, FAMILY, LIGHT, THEMES, Theme, mix
+from ravine.app.right_of_way import right_of_way
 
 SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
@@ -79,7 +80,6 @@ def for_each_theme(rules: Callable[[Theme], str]) -> str:
 def repolish(widget: QWidget) -> None:
     """Look the widget up in the style sheet again."""
     if style := widget.style():
-        style.unpolish(widget)
         style.polish(widget)
     widget.update()
 
@@ -87,7 +87,11 @@ def repolish(widget: QWidget) -> None:
 class _Repolish(QTimer):
     """Restyles a window's widgets, a few at a time and those in sight first."""
 
+    _waiting: deque[QWidget]
+
     def __init__(self, window: QWidget) -> None:
+        for earlier in window.findChildren(_Repolish):
+            earlier._waiting.clear()
         super().__init__(window)
         widgets = [window, *window.findChildren(QWidget)]
         self._waiting = deque(sorted(widgets, key=lambda w: w.visibleRegion().isEmpty()))
@@ -95,8 +99,9 @@ class _Repolish(QTimer):
         self.start()
         self._go_on()
 
+    @right_of_way()
     def _go_on(self) -> None:
-        deadline = time.perf_counter() + 0.03
+        deadline = time.perf_counter() + 0.02
         while self._waiting and time.perf_counter() < deadline:
             if not sip.isdeleted(widget := self._waiting.popleft()):
                 repolish(widget)

@@ -8,13 +8,15 @@ import time
 if "DISPLAY" not in os.environ:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PyQt6.QtCore import QEvent, QPointF, QSettings, Qt
+from PyQt6 import sip
+from PyQt6.QtCore import QEvent, QPointF, QSettings, Qt, QTimer
 from PyQt6.QtGui import QMouseEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 from ravine.app.jobs import Job
 from ravine.app.qt import start_with_display
+from ravine.app.right_of_way import SWITCH_INTERVAL
 from ravine.app.window.window import Window
 from ravine.core.scene import Scene
 
@@ -31,7 +33,7 @@ _settings = tempfile.TemporaryDirectory()
 def open_window(size=(1280, 720)):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, _settings.name)
     start_with_display()
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     window = Window(Scene())
     window.resize(*size)
     window.begin()
@@ -43,11 +45,14 @@ def open_window(size=(1280, 720)):
 
 def settle(window, jobs=None):
     """Until all work has ended and been painted. Returns the longest stall on the way."""
-    longest, jobs, quiet = 0.0, jobs or window.findChildren(Job), 0
+    longest, quiet = 0.0, 0
+    chores = [] if jobs else [t for t in window.findChildren(QTimer) if not t.interval()]
+    jobs = jobs or window.findChildren(Job)
     while quiet < 2:
         began = time.perf_counter()
         QApplication.processEvents()
-        busy = any(job.busy for job in jobs)
+        busy = any(job.busy for job in jobs if not sip.isdeleted(job))
+        busy = busy or any(not sip.isdeleted(timer) and timer.isActive() for timer in chores)
         if busy:
             time.sleep(0.0002)
         quiet = 0 if busy else quiet + 1

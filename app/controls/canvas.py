@@ -31,6 +31,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     figure: Figure[Any] | None = None
     _look: Look | None = None
+    _put_off = False  # laying out waits until it is in sight
     _source: tuple[MakeFigure, object] | None = None
 
     def __init__(self, playback: Playback | None = None, name: str = "Figure") -> None:
@@ -50,7 +51,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._easel.painted.connect(self.viewport().update)
         self._areas: list[_Area] = []
         if playback:
-            playback.moved.connect(self.viewport().update)
+            playback.moved.connect(self._redraw)
 
     @property
     def behind(self) -> bool:
@@ -100,6 +101,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         self._lay_out()
 
+    def showEvent(self, event: QEvent) -> None:
+        super().showEvent(event)
+        if self._put_off:
+            self._lay_out()
+
     def hideEvent(self, event: QEvent) -> None:
         super().hideEvent(event)
         self._easel.rest()
@@ -113,7 +119,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         event.ignore()  # the window has the keys
 
     def _lay_out(self) -> None:
-        if self._source is not None:
+        self._put_off = not self.isVisible()
+        if self._source is not None and not self._put_off:
             page = QSizeF(self.size()) / self.magnification
             self._look = Look(current_theme(), on_screen=True)
             self._easel.lay_out(partial(fit, *self._source, page, self._look))
@@ -128,7 +135,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._areas += [_Area(self) for _ in regions[len(self._areas) :]]
         for index, area in enumerate(self._areas):
             area.take(regions[index] if index < len(regions) else None)
-        self.viewport().update()
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if not self._easel.painting:  # or else the next frame is asked for when that one comes
+            self.viewport().update()
 
 
 class _Area(pg.ViewBox):  # type: ignore[misc]

@@ -46,14 +46,18 @@ class Easel(QObject):
     def laying_out(self) -> bool:
         return self._layout.busy
 
+    @property
+    def painting(self) -> bool:
+        return self._painting.busy
+
     def lay_out(self, make: Callable[[], Figure[Any]]) -> None:
-        self._layout.start(lambda report: make(), follows=self._layout.busy)
+        self._layout.start(lambda report: make(), follows=True)
 
     def frame(self, shot: Shot) -> QImage:
         """The picture of this shot or, if that takes long, the one before it."""
         if shot != self._asked:
             self._asked, self._waiting = shot, True
-            self._painting.start(partial(_paint, self._raster, shot), follows=self._painting.busy)
+            self._painting.start(partial(_paint, self._raster, shot), follows=True)
             self._waiting = False
         return self._frame
 

@@ -51,7 +51,8 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     """Set a property that the style sheet looks at."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
-        for styled in (widget, *widget.findChildren(QLabel)):
+        labels = widget.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        for styled in (widget, *labels):
             repolish(styled)
 
 

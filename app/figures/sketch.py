@@ -13,6 +13,7 @@ from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QT
 
 from ravine.app.figures import geometry
 from ravine.app.figures.theme import LIGHT, NORMAL, Theme, font, text_width
+from ravine.app.right_of_way import give_way
 from ravine.core.elementwise import Array
 
 Colour = str | QColor
@@ -102,6 +103,7 @@ class Sketch:
         backed: bool = False,
     ) -> float:
         """One line of plain text, centred on y and cut to `room`. Returns its width."""
+        give_way()
         face, metrics = font(size, bold)
         text = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
         width = text_width(text, size, bold)
@@ -164,6 +166,15 @@ class Sketch:
         else:
             self.painter.drawPolygon(geometry.polygon(outline))
 
+    def outline(self, path: QPainterPath, colour: Colour, width: float) -> None:
+        """Qt is many times faster on a thick line of many rings if it gets them one by one."""
+        if self.scale is None or width * self.scale < 1.01:
+            self.shape(path, stroke=colour, width=width)
+            return
+        for ring in path.toSubpathPolygons():
+            self._use(None, colour, width)
+            self.painter.drawPolyline(ring)
+
     def image(self, rect: QRectF, image: QImage, *, smooth: bool = False) -> None:
         if self.scale is None and not smooth and image.width() < rect.width() * 2:
             image = image.scaled((rect.size() * 2).toSize())  # or the reader would blur it
@@ -200,6 +211,7 @@ class Sketch:
         self, segments: Array, colour: Colour, width: float = 1, dash: Sequence[float] = ()
     ) -> None:
         """Separate straight lines, as rows of [x1, y1, x2, y2]."""
+        give_way()
         box = self._box.adjusted(-5, -5, 5, 5)
         if not geometry.inside(segments.reshape(-1, 2), box).all():
             segments = geometry.clipped(segments, box)
@@ -280,6 +292,7 @@ class Sketch:
     def _use(
         self, fill: Colour | None, stroke: Colour | None, width: float, dash: Sequence[float] = ()
     ) -> None:
+        give_way()
         self.painter.setBrush(QBrush(QColor(fill)) if fill else QBrush())
         self.painter.setPen(
             _pen(QColor(stroke).rgba(), width, tuple(dash), ROUND) if stroke else NO_PEN

@@ -47,7 +47,7 @@ def paint_terrain(
         width = sketch.hairline
         colour = faded(theme.contour, min(1, 0.5 / width)) if filled else faded(theme.ink, 0.25)
         for outline in outlines.values():
-            sketch.shape(outline, stroke=colour, width=width)
+            sketch.outline(outline, colour, width)
         if not outlines:
             sketch.paragraph(
                 QRectF(0, 0, *shape), "f is undefined everywhere in this view", centred=True

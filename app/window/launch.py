@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import QCoreApplication, QEventLoop, QSocketNotifier
 
 from ravine.app.qt import start_with_display
+from ravine.app.right_of_way import SWITCH_INTERVAL
 from ravine.core.errors import explain
 from ravine.core.scene import Scene
 from ravine.core.scene_file import locate
@@ -34,7 +35,7 @@ def run_window(
     window.closed.connect(loop.quit)
     with ExitStack() as undo:
         undo.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(0.0005)  # or a pure-Python job would starve the window
+        sys.setswitchinterval(SWITCH_INTERVAL)
         undo.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = _Excuse(window)
         if threading.current_thread() is threading.main_thread():

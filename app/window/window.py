@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PyQt6.QtCore import QByteArray, QSize, Qt, QUrl, pyqtSignal
+from PyQt6.QtCore import QByteArray, QEvent, QSize, Qt, QUrl, pyqtSignal
 from PyQt6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -26,6 +26,7 @@ from ravine.app.controls.widgets import delay
 from ravine.app.jobs import Job
 from ravine.app.pages.page import Page
 from ravine.app.preferences import settings
+from ravine.app.right_of_way import right_of_way
 from ravine.app.store import Store
 from ravine.app.style import apply_theme, current_theme, icon
 from ravine.app.views import views_of
@@ -170,6 +171,11 @@ class Window(QMainWindow):
     def ask_for_plugin(self) -> None:
         if file := ask_what_to_open(self, "Load optimizers: this runs the file", "Python (*.py)"):
             self.plugins.load(file)
+
+    def event(self, event: QEvent | None) -> bool:
+        """Laying out and painting all the widgets are among the window's own events."""
+        with right_of_way():
+            return super().event(event)
 
     def keyPressEvent(self, a0: QKeyEvent | None) -> None:
         """The keys that no control has wanted."""

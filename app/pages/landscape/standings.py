@@ -26,7 +26,7 @@ class Standings(QTableWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._rows, columns = plain_table(self)
-        columns.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        columns.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.cellClicked.connect(self._pick)
 
@@ -55,6 +55,8 @@ class Standings(QTableWidget):
                 self.setItem(row, column, item)
             if racer is race.chosen:
                 self.selectRow(row)
+        for column in (1, 2):
+            self.resizeColumnToContents(column)
 
     def _pick(self, row: int) -> None:
         self.picked.emit(self._racers[row])
