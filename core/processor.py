@@ -24,15 +24,17 @@ def one_blas_thread() -> Iterator[None]:
 
 def product(a: Array, b: Array, out: Array | None = None) -> Array:
     """a @ b, a few rows at a time where that is quicker."""
+    count, columns = len(a), b.shape[1]
+    rows = _rows_at_a_time(count, b.size)
+    if not 0 < rows < count:
+        return np.matmul(a, b, out)
     if out is None:
-        out = np.empty((len(a), b.shape[1]), np.promote_types(a.dtype, b.dtype))
-    rows = _rows_at_a_time(len(a), b.size)
-    whole = len(a) - len(a) % rows if rows else 0
-    if whole:
-        stack = whole // rows, rows, -1
-        np.matmul(a[:whole].reshape(stack), b, out[:whole].reshape(stack))
-    if whole < len(a):
-        np.matmul(a[whole:], b, out[whole:])
+        out = np.empty((count, columns), np.promote_types(a.dtype, b.dtype))
+    if rest := count % rows:
+        product(a[:-rest], b, out[:-rest])
+        np.matmul(a[-rest:], b, out[-rest:])
+    else:
+        np.matmul(a.reshape(-1, rows, len(b)), b, out.reshape(-1, rows, columns))
     return out
 
 

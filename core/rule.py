@@ -24,6 +24,7 @@ Step: TypeAlias = tuple[Any, Any, Any, Any, tuple[Any, ...], tuple[Any, ...]]
 
 # A rule's temporaries stay in the processor's cache when it gets this many weights at a time.
 SLICE = 32_768
+SWEEP_EVERY = 64  # updates
 
 LearningRate = Annotated[
     float,
@@ -89,6 +90,8 @@ class Optimizer(Named):
             g = np.ascontiguousarray(grads[key], flat.dtype).reshape(-1)
             g = g.copy() if np.may_share_memory(g, flat) else g
             self._update_flat([flat, *kept.memory_as(flat.dtype), g], kept.t)
+            if kept.t % SWEEP_EVERY == 0:
+                kept.drop_subnormals()
             if not isinstance(w, np.ndarray):
                 params[key] = weights[()] if isinstance(w, np.generic) else float(weights)
             elif weights is not w:
@@ -160,6 +163,11 @@ class _Kept:
         size = math.prod(self.shape)
         self.memory = tuple(np.asarray(slot, dtype).reshape(size) for slot in self.memory)
         return self.memory
+
+    def drop_subnormals(self) -> None:
+        """A dead unit's momentum decays into these and stays, and processors crawl on them."""
+        for slot in self.memory:
+            slot[abs(slot) < np.finfo(slot.dtype).smallest_normal] = 0
 
 
 def _in_slices(apply: Callable[..., None], lanes: list[Array]) -> None:

@@ -100,7 +100,7 @@ def map_basins(
     minima, walks, done = list(usual_minima(f)) if judged else [], 0, 0
     index_of: dict[complex, int] = {}  # of the minima that are found on the way, by their bin
     for piece in run_all(course, optimizer, starts, {}, report, trails=judged):
-        cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.cells)
+        cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.loss)
         ends[:, cells], loss[cells] = piece.ends, piece.loss
         if judged:
             basin[cells] = found = _basins(f, piece.ends, minima, index_of)

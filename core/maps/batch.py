@@ -32,7 +32,7 @@ WITNESSES = (0, 0.38, 0.71, 1)  # where in a plug-in's batch the runs are that a
 class Piece:
     """How some of the runs ended."""
 
-    cells: Array  # which of them
+    cells: Array | slice  # which of them
     ends: Array  # [axis, cell]; inf where a run diverged
     loss: Array
     trail: Array | Sprint | None  # [mark, axis, cell], or the compiled runs to go over again
@@ -154,12 +154,12 @@ class _Batch:
         if sprint := Sprint.when_ready(self.course, optimizer, self.starts, trails=self.trails):
             ends = sprint.ends(self.report)
             loss = np.where(np.isfinite(ends[0]), self.course.surface(*ends), np.inf)
-            yield Piece(np.arange(count), ends, loss, sprint, 1)
+            yield Piece(slice(count), ends, loss, sprint, 1)
             return
         # A plug-in that cannot take arrays of settings may still take them of lr, or of starts.
         shared = [(), tuple(key for key in self.settings if key != "lr"), tuple(self.settings)]
         for piece in self._split(np.arange(count), list(dict.fromkeys(shared))):
-            self.done += len(piece.cells)
+            self.done += len(piece.loss)
             yield piece
 
     def _split(self, cells: Array, ways: list[tuple[str, ...]]) -> Iterator[Piece]:

@@ -21,7 +21,7 @@ from ravine.core.speed.tracing import Body, Stride, is_traced, traced_stride
 from ravine.core.surfaces import may_have_holes
 from ravine.core.symbolic.expression import Term
 
-PORTION = 1_000_000  # runs × steps, between chances to cancel
+PORTION = 2_500_000  # runs × steps, between chances to cancel
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,12 @@ class Sprint:
         body, size = watch(stride), self.starts.shape[1]
         fixed, table = body.tabulate({**values, **given}, self.course.steps)
         rows, loop = np.ascontiguousarray(table.T), loop_of(body, np.dtype(float))
-        state = self.optimizer.first_state(self.course, *self.starts)
+        state = [*self.starts, *self.optimizer.first_state(self.course, 0.0, 0.0)[2:]]
         settings = [values[term.operation] for term in stride.lanes]
         firsts = [np.broadcast_to(first, size) for first in (0.0, *state, *settings, *more_lanes)]
         found = np.empty((3, size))
-        width = BLOCK * math.ceil(PORTION / BLOCK / max(self.course.steps, 1))
+        portions = cores() * math.ceil(size * max(self.course.steps, 1) / PORTION / cores())
+        width = BLOCK * math.ceil(size / BLOCK / portions)
 
         def work(first: int) -> int:
             lanes = aligned_rows([lane[first : first + width] for lane in firsts])

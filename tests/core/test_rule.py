@@ -96,3 +96,11 @@ def test_memory_is_not_reused_for_another_shape():
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(BadInput, match=f"^{next(iter(settings))}: must be"):
         Adam(**settings)
+
+
+def test_the_memory_of_a_weight_without_gradient_reaches_zero():
+    optimizer, params = Momentum(lr=1), {"w": np.zeros(1, np.float32)}
+    for t in range(1100):
+        optimizer.update(params, {"w": np.full(1, t == 0, np.float32)})
+    assert params["w"] == pytest.approx(-10)
+    assert optimizer._state["w"].memory[0] == 0
