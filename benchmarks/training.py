@@ -58,6 +58,7 @@ def adam_step(dataset):
         ours, *theirs = medians(work, *peers, rounds=7)
         best = f"{name} (best with {counts[np.argmin(theirs)]} threads)"
         show("Adam step, 784-100×4-10, batch 128", ours / STEPS, min(theirs) / STEPS, best)
+        show("  on one core each, as runs side by side have", ours / STEPS, theirs[0] / STEPS, name)
 
 
 def measuring(dataset):
