@@ -10,10 +10,11 @@ from PyQt6.QtGui import QImage, QPixmap
 from PyQt6.QtWidgets import QDialog, QLabel, QWidget
 
 from ravine.app.controls.file_dialogs import ask_where_to_save
-from ravine.app.controls.form import Fields, Form, keys
+from ravine.app.controls.form import Fields, Form, in_sight, keys
 from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.slider import Slider
 from ravine.app.controls.widgets import (
+    Fold,
     Message,
     button,
     delay,
@@ -34,6 +35,7 @@ from ravine.core.progress import Report, share
 from ravine.core.scene import Scene
 
 PREVIEW = QSize(560, 350)
+RARE = ("text", "fps", "bare")
 KINDS = {
     "GIF": (".gif", "A clip that loops in any slide or web page."),
     "MP4": (".mp4", "A video, for long clips or large sizes."),
@@ -64,8 +66,9 @@ class ExportDialog(QDialog):
         captions = {kind: (kind, help) for kind, (_, help) in KINDS.items()}
         self.kind_buttons = one_of(captions, self.choose)
         self.about = label(role="muted")
-        self.fields = Fields(lambda key, _: key not in ("frames", "sweep"), self._edit)
-        self.fields.display(self.options)
+        self.fields = Fields(in_sight(("frames", "sweep", *RARE)), self._edit)
+        self.rare = Fields(keys(*RARE), self._edit)
+        self.more = Fold("More options", lambda: self.rare)
         self.title = Form(store, (), keys("title"))
         self.sweep = SweepFields()
         self.preview = QLabel()
@@ -84,7 +87,9 @@ class ExportDialog(QDialog):
         )
         self.export_button.setDefault(True)
 
-        settings = frame("", column(self.title, self.fields, self.sweep, None, spacing=4))
+        settings = frame(
+            "", column(self.title, self.fields, self.sweep, self.more, None, spacing=4)
+        )
         settings.setFixedWidth(290)
         foot = row(self.progress, None, self.cancel_button, self.export_button)
         foot.setStretch(0, 4)
@@ -170,9 +175,11 @@ class ExportDialog(QDialog):
         applies = self._applies(scene)
         self.kind_buttons[self.kind].setChecked(True)
         self.about.setText(KINDS[self.kind][1])
-        self.fields.display(self.options)
-        for key, control in self.fields.controls.items():
-            control.setVisible(applies[key])
+        for fields in (self.fields, self.rare):
+            fields.display(self.options)
+            for key, control in fields.controls.items():
+                control.setVisible(applies[key])
+        self.more.setVisible(applies["size"])
         self.title.setVisible(applies["size"])
         self.sweep.offer(scene if applies["fps"] else None)
         self.moment.setVisible(applies["fps"])

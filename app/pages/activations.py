@@ -1,5 +1,7 @@
 """The Activations tab: what untrained networks do to a signal and to its gradient."""
 
+from functools import partial
+
 from PyQt6.QtWidgets import QLayout
 
 from ravine.app.controls.card_list import CardList
@@ -11,6 +13,7 @@ from ravine.app.pages.page import Page
 from ravine.core.activations import MOST_ROWS, Row
 
 PLACE = ("activations",)
+RARE = ("samples", "seed")
 PAIR = ("initializer", "activation")  # side by side, so that four rows fit without scrolling
 
 
@@ -37,8 +40,10 @@ class ActivationsPage(Page):
     tab = "activations"
 
     def build(self) -> None:
-        self.form = Form(self.store, PLACE, in_sight())
-        self.more = Fold("More", lambda: Form(self.store, PLACE, folded()))
+        self.form = Form(self.store, PLACE, in_sight(RARE))
+        self.more = Fold(
+            "Samples, seed, theory and axes", partial(Form, self.store, PLACE, folded(RARE))
+        )
         self.cards = CardList(self.store, (*PLACE, "rows"), RowCard)
         self.add_button = button("+ Add row", "Compare another network.", self._add_row)
         self.train_button = button(

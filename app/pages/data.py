@@ -43,13 +43,17 @@ class DataPage(Page):
         self.method = Form(self.store, PLACE, keys("preprocess"))
         self.meaning = label(role="muted", wrap=True)
         self.components = Form(self.store, PLACE, keys("components"), self._within_data)
-        self.sizes = Form(
-            self.store, PLACE, keys("train_size", "test_size", "seed"), self._within_data
+        sizes = keys("train_size", "test_size", "seed")
+        split = Fold(
+            "Train and test split", partial(Form, self.store, PLACE, sizes, self._within_data)
         )
-        self.more = Fold("More", lambda: Form(self.store, PLACE, keys("ignore", "target")))
+        self.more = Fold(
+            "Columns to ignore, and kind of label",
+            lambda: Form(self.store, PLACE, keys("ignore", "target")),
+        )
         self.add("Data", self.source, self.about, self.open_button, self.labels_button)
         self.add(*self.pickers.values(), self.notes, self.more)
-        self.add("Preprocessing", self.method, self.meaning, self.components, "Split", self.sizes)
+        self.add("Preprocessing", self.method, self.meaning, self.components, split)
         self.job.failed.connect(self.refresh)  # a refused table still offers its columns
         self.job.failed.connect(self._reveal)
 

@@ -165,14 +165,33 @@ class Monkey:
         self.user.windows.pop().deleteLater()
         self.open()
 
+    def check_picture(self):
+        """Once all is quiet, the frame on show is of the present figure, size and position."""
+        page = self.window.page
+        page.playback.pause()
+        if not any(
+            job.busy
+            for job in self.window.findChildren(Job)
+            if job.parent() is not page.canvas._easel
+        ):
+            self.user.wait()
+            if page.canvas.figure is not None and not page.playback.playing:
+                shot = page.canvas._easel._asked
+                assert (shot.figure, shot.position) == (page.canvas.figure, page.playback.position)
+                assert page.canvas._easel._frame.size() == page.canvas.viewport().size()
+
     def check(self):
         """What is drawn as current is current, and the scene can be saved."""
+        if self.random.random() < 0.3:
+            self.check_picture()
         page, scene = self.window.page, self.window.store.scene
         assert parse_scene(scene_bytes(scene)) == scene
         if not page.job.busy and page.result is not None:
             assert not page.stale or "Stale" in page.status.text() or page.problem.text()
             if page.tab == "landscape" and not page.problem.text():
                 assert page.result.landscape == scene.landscape
+            if not page.canvas.behind:
+                assert page.canvas.figure.result is page.result
 
 
 @pytest.fixture

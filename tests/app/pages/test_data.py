@@ -33,6 +33,7 @@ def test_sizes_stop_at_what_the_data_has(user, page):
     user.pick(user.find("preprocess"), "pca")
     user.wait()
     user.type(user.find("components"), "50")
+    user.click("Train and test split")
     user.type(user.find("train size"), "5000")
     user.wait()
     assert (page.result.components, page.result.sizes) == (2, (999, 1))

@@ -13,9 +13,11 @@ from ravine.core.network.findings import Findings
 from ravine.core.network.search import Notebook, experiment, sent_to_training
 from ravine.core.network.search_settings import VARIED, Search
 from ravine.core.network.training import train
+from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.network.trials import Outcome, Trial, draw, held_out, with_settings
 from ravine.core.network.workers import Workers
 from ravine.core.progress import Cancelled
+from ravine.core.rule import Decay, LearningRate, Optimizer
 from ravine.core.scene_file import load_scene, parse_scene, scene_bytes
 
 
@@ -238,3 +240,13 @@ def test_a_trial_sent_to_training_is_one_more_run_and_leaves_the_search_as_it_wa
     assert (added.values()["lr"], *sent.training.hidden) == tuple(best.settings.values())
     assert experiment(sent) == experiment(scene)
     assert sent_to_training(sent, best) == sent
+
+
+def test_momentum_is_varied_under_whatever_name_a_plug_in_gives_it():
+    @dataclass
+    class Ball(Optimizer):
+        lr: LearningRate = 0.01
+        mu: Decay = 0.9
+
+    training = Training(runs=(TrainingRun().edit(optimizer=Ball()),))
+    assert with_settings(training, {"momentum": 0.5}).runs[0].values()["mu"] == 0.5
