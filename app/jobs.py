@@ -44,7 +44,8 @@ class Job(QObject):
     def __init__(self, parent: QObject, thread: ThreadPoolExecutor | None = None) -> None:
         """Jobs that are given the same `thread` take turns on it."""
         super().__init__(parent)
-        self._thread = thread or ThreadPoolExecutor(1, "ravine")
+        self._own_thread = ThreadPoolExecutor(1, "ravine")  # it starts on first use
+        self._thread = thread or self._own_thread
         self._last: list[Future[None]] = []
         self._requests: list[_Request] = []
         self._quick = True
@@ -84,6 +85,7 @@ class Job(QObject):
         self._closed = True
         self.cancel()
         wait(self._last)
+        self._own_thread.shutdown()
 
     def _glance_at(self, request: _Request) -> bool:
         """Whether it shows something at once. After one vain wait, all jobs do without a while."""

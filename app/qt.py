@@ -1,5 +1,6 @@
 """Starting Qt, with a display or without."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -12,6 +13,7 @@ from ravine.app.figures.theme import load_fonts
 from ravine.core.errors import BadInput
 
 NO_SCREEN = "To make a figure without one, use: ravine export -o race.gif"
+M_ARENA_MAX = -8
 _ours: list[QGuiApplication] = []  # Qt's application lives only while Python holds it
 
 
@@ -29,6 +31,8 @@ def start_headless() -> None:
 def start_with_display() -> None:
     from PyQt6.QtWidgets import QApplication
 
+    if sys.platform == "linux":  # with a heap for each thread, a long session keeps a gigabyte idle
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     if not isinstance(QGuiApplication.instance(), QApplication):
         screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
         if sys.platform == "linux" and not any(map(os.environ.get, screens)):

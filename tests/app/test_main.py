@@ -218,3 +218,10 @@ def test_a_script_can_export_and_then_open_the_window(tmp_path):
     assert (done.returncode, done.stdout, done.stderr) == (0, "5 5\n", "")
     if sys.platform != "win32":  # where the tests' offscreen window has another font engine
         assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+def test_an_option_takes_its_own_word_for_none(tmp_path):
+    files = [tmp_path / name for name in ("default.png", "last.png")]
+    assert main(["export", "-o", str(files[0])]) == 0
+    assert main(["export", "--step", "last", "-o", str(files[1])]) == 0
+    assert files[0].read_bytes() == files[1].read_bytes()

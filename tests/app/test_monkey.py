@@ -22,6 +22,7 @@ from ravine.app import jobs
 from ravine.app.controls import file_dialogs
 from ravine.app.controls.canvas import Canvas
 from ravine.app.jobs import Job
+from ravine.app.qt import start_with_display
 from ravine.core import BadInput
 from ravine.core.lessons import lessons
 from ravine.core.scene_file import load_scene, parse_scene, scene_bytes
@@ -210,6 +211,7 @@ def faults(monkeypatch):
 
 def test_a_monkey_cannot_break_the_window(user, monkeypatch, faults):
     monkeypatch.setattr(file_dialogs, "_ask", lambda dialog: dialog.deleteLater())
+    start_with_display()
     monkey = Monkey(user, SEED)
     for count in range(ACTIONS):
         monkey.act()
