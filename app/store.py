@@ -21,7 +21,8 @@ MOST_UNDOS = 500
 @dataclass(frozen=True)
 class _Document:
     scene: Scene
-    file: Path | None = None
+    file: Path | None
+    first_view: str  # its lesson belongs on that view's tab
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Store(QObject):
 
     def __init__(self, scene: Scene, file: Path | None = None) -> None:
         super().__init__()
-        self._now = _Document(scene, file)
+        self._now = _Document(scene, file, scene.view)
         self._saved = {file: scene}
         self._past: list[_Document] = []
         self._future: list[_Document] = []
@@ -60,6 +61,10 @@ class Store(QObject):
     @property
     def file(self) -> Path | None:
         return self._now.file
+
+    @property
+    def first_view(self) -> str:
+        return self._now.first_view
 
     @property
     def modified(self) -> bool:
@@ -107,7 +112,7 @@ class Store(QObject):
         self._drop_waiting()
         self._remember()
         self._saved[file] = scene
-        self._go(_Document(scene, file))
+        self._go(_Document(scene, file, scene.view))
         self.opened.emit()
 
     def saved_as(self, file: Path) -> None:
@@ -117,7 +122,7 @@ class Store(QObject):
                 if stack[index].file != old:
                     break
                 stack[index] = replace(stack[index], file=file)
-        self._go(_Document(self.scene, file))
+        self._go(replace(self._now, file=file))
 
     def undo(self) -> None:
         self._travel(self._past, self._future)

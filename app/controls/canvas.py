@@ -91,9 +91,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         size = (whole.size() * ratio + QSizeF(0.49, 0.49)).toSize()
         position = self._playback.position if self._playback else self.figure.length
         frame = self._easel.frame(Shot(self.figure, position, size, ratio * self.magnification))
-        if frame.size() != size:
+        if frame.isNull():
             painter.fillRect(whole, QColor(theme.paper))
-        painter.drawImage(QRectF(QPointF(), QSizeF(frame.size()) / ratio), frame)
+        painter.drawImage(QRectF(QPointF(), QSizeF(size) / ratio), frame)  # a late one stretches
         if self._veiled:
             painter.fillRect(whole, faded(theme.paper, 0.55))
 

@@ -8,7 +8,15 @@ from PyQt6.QtCore import Qt, pyqtSignal, pyqtSlot
 from PyQt6.QtWidgets import QMenu, QPushButton, QWidget
 
 from ravine.app.controls.layout import column, discard
-from ravine.app.controls.widgets import Message, add_action, delay, describe, leave_field, restyle
+from ravine.app.controls.widgets import (
+    Message,
+    add_action,
+    attach_menu,
+    delay,
+    describe,
+    leave_field,
+    restyle,
+)
 from ravine.app.store import Place, SlowEdit, Store
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.rule import Optimizer
@@ -117,7 +125,7 @@ class AddRun(QPushButton):
         self._cards, self._make, self._offers = cards, make, offers
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list)
-        self.setMenu(self._menu)
+        attach_menu(self, self._menu)
 
     def add(self, optimizer: str) -> None:
         self._cards.work_out(lambda scene, runs: [*runs, self._make(scene, optimizer)])

@@ -12,7 +12,14 @@ from ravine.app.controls.card_list import CardList
 from ravine.app.controls.fields import Entry
 from ravine.app.controls.form import Form, folded, in_sight
 from ravine.app.controls.layout import column, row
-from ravine.app.controls.widgets import Drawer, add_action, describe, icon_button, label
+from ravine.app.controls.widgets import (
+    Drawer,
+    add_action,
+    attach_menu,
+    describe,
+    icon_button,
+    label,
+)
 from ravine.app.style import for_each_theme
 from ravine.core.runs import labels
 
@@ -39,7 +46,7 @@ class RunCard(QFrame):
         self.fold = icon_button("right", "More settings")
         self.more = icon_button("more", "Duplicate, move or remove")
         self.menu = self._build_menu()
-        self.more.setMenu(self.menu)
+        attach_menu(self.more, self.menu)
         self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
         self.shown = QCheckBox()
         self.shown.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -107,11 +114,7 @@ class RunCard(QFrame):
         )
         add_action(menu, "Move up", lambda: cards.swap(index, index - 1)).setEnabled(index > 0)
         add_action(menu, "Remove", lambda: cards.remove(index))
-        menu.aboutToHide.connect(self._unhover)
         return menu
-
-    def _unhover(self) -> None:
-        self.more.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def _set_visible(self, visible: bool) -> None:
         self.store.edit(self.place, {"visible": visible})

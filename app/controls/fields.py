@@ -116,7 +116,7 @@ class NumberControl(Control):
         if self.parameter.slider is None:
             return row(self.label, self.field, None)
         self._notches = Notches(self.parameter)
-        self._fresh = True
+        self._slid_to: float | None = None
         self.slider = Slider()
         describe(self.slider, f"{self.name} slider", self.parameter.help)
         self.slider.valueChanged.connect(self._slid)
@@ -131,9 +131,11 @@ class NumberControl(Control):
         if self.slider is None or self.slider.isSliderDown():
             return
         low, high = self._notches.range
-        at_an_end = self.parameter.decades and (self.value in (low, high) or self._fresh)
-        self._fresh = False
-        if self.value and (at_an_end or not low <= self.value <= high):
+        # The range holds still only for a value that the slider itself has set.
+        recentres = self.parameter.decades and (
+            self.value in (low, high) or self.value != self._slid_to
+        )
+        if self.value and (recentres or not low <= self.value <= high):
             self._notches = Notches(self.parameter, holding=self.value)
         self.slider.display(self._notches.index(self.value), len(self._notches.values) - 1)
         self.mark_limit(*self._limit)
@@ -153,7 +155,8 @@ class NumberControl(Control):
 
     def _slid(self, index: int) -> None:
         dragging = self.slider is not None and self.slider.isSliderDown()
-        self.submit(lambda: self._notches.values[index], dragging=dragging)
+        self._slid_to = self._notches.values[index]
+        self.submit(lambda: self._slid_to, dragging=dragging)
 
     def _skip_repeats(self, action: int) -> None:
         """Neighbouring notches can round to one value, and a key press should still change it."""

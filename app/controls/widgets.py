@@ -152,6 +152,12 @@ def leave_field() -> None:
         field.clearFocus()
 
 
+def attach_menu(widget: QPushButton | QToolButton, menu: QMenu) -> None:
+    widget.setMenu(menu)
+    # The button never hears that the pointer has left it for the menu.
+    menu.aboutToHide.connect(lambda: widget.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+
+
 def add_action(menu: QMenu, text: str, action: Callable[[], Any], help: str = "") -> Any:
     entry = menu.addAction(text)
     assert entry is not None

@@ -57,7 +57,7 @@ class SolidFigure(RaceFigure):
         race, landscape = self.result, self.result.landscape
         self.relief = relief_of(race.surface, landscape.bounds)
         self.view = landscape.azimuth, landscape.elevation, landscape.zoom
-        self.camera = Camera(self.relief, self.body.adjusted(0, 0, 0, -8), *self.view)
+        self.camera = Camera(self.relief, self.body.adjusted(0, 0, 0, -16), *self.view)
         pieces = int(np.clip(FINE // max(self.length, 1), 1, 48))
         for racer in race.racers:
             points = racer.path.points
@@ -170,8 +170,9 @@ class SolidFigure(RaceFigure):
             for value, text in ticks:
                 share = scale.share(value)
                 sketch.line(np.array([at(share, near), at(share, -near)]), theme.faint, 1)
-                if length > 70 and (len(ticks) <= 3 or 0.02 < share < 0.98):
-                    x, y = at(share, near) + 15 * outward
+                x, y = at(share, near) + 15 * outward
+                clear = y < self.body.bottom() - 18  # of the note on the height
+                if clear and length > 70 and (len(ticks) <= 3 or 0.02 < share < 0.98):
                     sketch.text(x, y, text, theme.muted, size=SMALL, align="centre")
             x, y = at(0.5, near) + outward * (34 + 3 * len(name) * abs(outward[0]))
             half = text_width(name) / 2

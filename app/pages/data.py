@@ -54,8 +54,8 @@ class DataPage(Page):
         self.add("Data", self.source, self.about, self.open_button, self.labels_button)
         self.add(*self.pickers.values(), self.notes, self.more)
         self.add("Preprocessing", self.method, self.meaning, self.components, split)
-        self.job.failed.connect(self.refresh)  # a refused table still offers its columns
-        self.job.failed.connect(self._reveal)
+        self.failed.connect(self.refresh)  # a refused table still offers its columns
+        self.failed.connect(self._reveal)
 
     @property
     def portrait(self) -> Portrait | None:

@@ -1,47 +1,37 @@
-"""What every tab does: it computes the current view, draws it, and knows when that is stale."""
+"""What every tab does: it computes the current view, draws it, and says when that is stale."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QShowEvent
 
 from ravine.app.controls.canvas import Canvas
 from ravine.app.controls.widgets import delay
 from ravine.app.jobs import Job
 from ravine.app.pages.stage import Stage
+from ravine.app.pages.work import Work
 from ravine.app.store import Store
 from ravine.app.views import View
-from ravine.core.scene import Lesson, Scene
+from ravine.core.scene import TAB_OF, Lesson, Scene
 
 PATIENCE = 200  # milliseconds before work in progress is shown as such
 STALE = "Stale: the settings have changed since this ran."
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A result, which may be partial or not there yet, with what it was computed from."""
-
-    scene: Scene
-    inputs: Hashable = None  # as they were then: a data file may have changed since
-    result: Any = None
 
 
 class Page(Stage):
     """A subclass adds its controls in `build`."""
 
     invitation: ClassVar[str] = "Press Run to begin."  # where a slow view has nothing to show yet
+    finished = pyqtSignal()  # these two are of the current view's work
+    failed = pyqtSignal(str)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.view = next(iter(self.views.values()))
-        self._shown = self._asked = Answer(store.scene)
-        self._kept: dict[str, Answer] = {}  # slow views' results, while another shows
+        self._works = {name: Work(self, view) for name, view in self.views.items()}
+        self.work = next(iter(self._works.values()))
         self._lesson: Lesson | None = None
         self._replay_due = False
-        self.job = Job(self)
         self._patience = delay(self, self.show_status)
         self.build()
         self.restore_layout()
@@ -51,11 +41,8 @@ class Page(Stage):
             canvas.released.connect(store.settle)
         self.canvas.laid_out.connect(self._fit_playback)
         self.run_button.clicked.connect(self.run_or_stop)
-        self.job.partial.connect(self._arrive)
-        self.job.finished.connect(self._finish)
-        self.job.failed.connect(self._fail)
-        self.job.progressed.connect(self._show_progress)
-        self.job.busy_changed.connect(self._show_busy)
+        for signal, slot in self._wires():
+            signal.connect(slot)
         store.changed_late.connect(self.follow)
         store.opened.connect(self._on_opened)
 
@@ -77,12 +64,20 @@ class Page(Stage):
         """A file that is no scene has been dropped on the window. The Data page takes those."""
 
     @property
+    def view(self) -> View:
+        return self.work.view
+
+    @property
+    def job(self) -> Job:
+        return self.work.job
+
+    @property
     def result(self) -> Any:
-        return self._shown.result
+        return self.work.result
 
     @property
     def stale(self) -> bool:
-        return self.view.inputs(self.store.scene) != self._shown.inputs
+        return not self.work.matches(self.work.answered, self.store.scene)
 
     @property
     def unanswered(self) -> bool:
@@ -91,31 +86,19 @@ class Page(Stage):
 
     def compute(self) -> None:
         """Start the current view's work. For a slow view, this is what Run does."""
-        self._asked = self._question()
-        self.problem.say()
         if self.view.slow:
             self.playback.to_end()
-        work = partial(self.view.compute, self._asked.scene)
-        self.job.start(work, follows=self.store.gesture is not None and not self.view.slow)
+        dragging = self.store.gesture is not None and not self.view.slow
+        self.work.start(self.store.scene, follows=dragging)
         self.show_status()
 
     def ask(self) -> None:
         if self.unanswered:
             self.compute()
 
-    def adopt(self, result: Any) -> None:
-        """Show a result for the present scene that needed no work."""
-        self._show(replace(self._question(), result=result))
-
-    def stop(self) -> None:
-        if self.job.busy:
-            self.job.cancel()
-            if self.view.slow and self.result is not None:
-                self._show(replace(self._shown, result=self.view.stopped(self.result)))
-
     def run_or_stop(self) -> None:
         if self.view.slow:
-            (self.stop if self.job.busy else self.compute)()
+            (self.work.stop if self.job.busy else self.compute)()
 
     def replay(self) -> None:
         """Play from the start, once the figure is up to date."""
@@ -125,11 +108,11 @@ class Page(Stage):
 
     def exportable(self) -> tuple[Scene, Any]:
         """The scene to export, with its result if that should not be computed again."""
-        scene = self.store.scene
-        if not self.view.slow or self.result is None:
+        scene, answered = self.store.scene, self.work.answered
+        if not self.view.slow or answered is None:
             return scene, None
         if self.stale:
-            scene = self._shown.scene.edit(view=scene.view, title=scene.title)
+            scene = answered.scene.edit(view=scene.view, title=scene.title)
         return scene, self.result
 
     def follow(self) -> None:
@@ -137,19 +120,14 @@ class Page(Stage):
         scene = self.store.scene
         if not self.isVisible() or scene.view not in self.views:
             return
-        if scene.lesson != self._lesson:
-            self._lesson = lesson = scene.lesson
-            aside = f"Try this: {lesson.exercise}" if lesson.exercise else ""
-            self.lesson.say(lesson.text, heading=lesson.heading, aside=aside)
+        self._show_lesson(scene.lesson if TAB_OF[self.store.first_view] == self.tab else Lesson())
         if scene.view != self.view.name:
-            self._switch(self.views[scene.view])
+            self._switch(self._works[scene.view])
         self.view_buttons[scene.view].setChecked(True)
-        if not self.view.slow and self.view.inputs(scene) != self._asked.inputs:
+        if not self.view.slow and not self.work.matches(self.work.asked, scene):
             self.compute()
-        elif self.result is None:
-            self.canvas.empty(self.invitation if self.unanswered else "")
-        elif (dressed := self.view.dress(self.result, scene)) is not self.result:
-            self._show(replace(self._shown, result=dressed))
+        elif self.work.dress(scene):
+            self._draw()
         self.refresh()
         self.show_status()
 
@@ -161,51 +139,59 @@ class Page(Stage):
         self.run_button.setText("Stop" if busy else "Run")
         self.run_button.setAccessibleName(self.run_button.text())
         self.status.setText(STALE if stale else "")
-        self.canvas.veil(stale or bool(self.problem.text()))
+        self.problem.say(self.work.problem)
+        self.canvas.veil(stale or bool(self.work.problem))
+        if self.result is None:
+            self.canvas.empty(self.invitation if self.unanswered else "")
 
     def showEvent(self, a0: QShowEvent | None) -> None:
         self.follow()
 
-    def _question(self) -> Answer:
-        return Answer(self.store.scene, self.view.inputs(self.store.scene))
+    def _wires(self) -> list[tuple[Any, Any]]:
+        return [
+            (self.work.changed, self._draw),
+            (self.work.finished, self._finish),
+            (self.work.failed, self._fail),
+            (self.job.progressed, self._show_progress),
+            (self.job.busy_changed, self._show_busy),
+        ]
 
-    def _switch(self, view: View) -> None:
-        self.stop()
-        if self.view.slow:
-            self._kept[self.view.name] = self._shown
-        self.view, self._asked = view, Answer(self.store.scene)
-        self.problem.say()
-        self._show(self._kept.pop(view.name, self._asked))
-        if view.starts_itself:
+    def _switch(self, work: Work) -> None:
+        for signal, slot in self._wires():
+            signal.disconnect(slot)
+        if not self.view.slow:
+            self.work.forget()
+        self.work = work
+        for signal, slot in self._wires():
+            signal.connect(slot)
+        self.progress.reset()
+        self._draw()
+        if self.view.starts_itself:
             self.ask()
 
     def _on_opened(self) -> None:
-        self._lesson = None
-        self._kept.clear()
-        if self.view.slow and self.view.inputs(self.store.scene) != self._asked.inputs:
-            self.stop()
-        if self.view.slow and self.stale:
-            self._show(Answer(self.store.scene))
+        self._lesson, scene = None, self.store.scene
+        for work in self._works.values():
+            if work.view.slow and not work.matches(work.asked, scene):
+                work.stop()
+                if not work.matches(work.answered, scene):
+                    work.forget()
         self.follow()
         if self.isVisible():
             self.on_opened()
 
-    def _arrive(self, result: Any) -> None:
-        self._show(replace(self._asked, result=result))
+    def _show_lesson(self, lesson: Lesson) -> None:
+        if lesson != self._lesson:
+            self._lesson = lesson
+            aside = f"Try this: {lesson.exercise}" if lesson.exercise else ""
+            self.lesson.say(lesson.text, heading=lesson.heading, aside=aside)
 
-    def _finish(self, result: Any) -> None:
-        self._replay_due |= self.view.starts_itself and self.isVisible() and self.playback.at_end
-        self._arrive(result)
-
-    def _show(self, answer: Answer) -> None:
-        if answer.result is None:
-            self._shown = answer
-            self.canvas.empty(self.invitation if self.view.slow else "")
-            if self.view.slow:
-                self.playback.fit(0, "", int)
-        else:
-            self._shown = replace(answer, result=self.view.dress(answer.result, self.store.scene))
+    def _draw(self) -> None:
+        self.work.dress(self.store.scene)
+        if self.result is not None:
             self.canvas.display(self.view.figure, self.result)
+        elif self.view.slow:
+            self.playback.fit(0, "", int)
         self.show_result()
         self.show_status()
 
@@ -215,14 +201,19 @@ class Page(Stage):
         if self._replay_due:
             self.replay()
 
-    def _scrub(self, region: str, step: float) -> None:
-        if region == "step" and self.canvas.figure:
-            self.playback.seek(round(step / self.canvas.figure.stride))
+    def _finish(self) -> None:
+        if self.view.starts_itself and self.isVisible() and self.playback.at_end:
+            self.replay()
+        self.finished.emit()
 
     def _fail(self, problem: str) -> None:
         self._replay_due = False
-        self.problem.say(problem)
         self.show_status()
+        self.failed.emit(problem)
+
+    def _scrub(self, region: str, step: float) -> None:
+        if region == "step" and self.canvas.figure:
+            self.playback.seek(round(step / self.canvas.figure.stride))
 
     def _show_progress(self, done: float) -> None:
         self.progress.setValue(round(100 * done))

@@ -94,7 +94,7 @@ class Window(QMainWindow):
             page = importlib.import_module(f"ravine.app.pages.{tab}").PAGE(self.store)
             self.pages[tab] = page
             page.export_requested.connect(self.export)
-            page.job.finished.connect(self.result_changed)
+            page.finished.connect(self.result_changed)
             holder: Any = self.tabs.widget(list(TABS).index(tab))
             holder.layout().addWidget(page)
             if self.presenter.active:

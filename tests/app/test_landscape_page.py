@@ -303,3 +303,27 @@ def test_the_chosen_run_stays_chosen_when_others_move_or_go(user):
         run_menu(page.cards.cards[index], action)
         user.wait()
         assert page.result.chosen.label == "AdaGrad"
+
+
+def test_undo_after_an_entered_formula_goes_back_whole_formulas(user, page):
+    for formula in ("x^2+y^2", "x^4+3*y^2"):
+        user.type(page.picker.field, formula)
+    for _ in range(3):
+        user.press(Key.Key_Z, CONTROL)
+    assert (page.store.scene, page.picker.field.text()) == (Scene(), "x²/20 + y²")
+
+
+def test_a_slider_shows_a_value_alike_whatever_it_showed_before(user, page):
+    first = lr_of(page, 0).slider.value()
+    for lr in (0.001, 0.05, 0.95):
+        page.store.edit(("landscape", "runs", 0), {"lr": lr})
+    assert lr_of(page, 0).slider.value() == first
+
+
+def test_a_lesson_stays_on_its_own_tab(user):
+    window = user.open("classic")
+    shown = []
+    for tab in (3, 0):
+        window.tabs.setCurrentIndex(tab)
+        shown.append(window.page.lesson.isVisible())
+    assert shown == [False, True]

@@ -78,7 +78,7 @@ class LandscapePage(Page):
 
         self.canvas.pointed.connect(self._point)
         self.canvas.released.connect(self._release)
-        self.job.failed.connect(self.map_controls.show_usual_axes)
+        self.failed.connect(self.map_controls.show_usual_axes)
         self.canvas.panned.connect(self._pan)
         self.canvas.hovered.connect(self._hover)
         self.playback.moved.connect(self._show_aside)

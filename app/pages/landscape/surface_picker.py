@@ -57,7 +57,7 @@ class SurfacePicker(QWidget):
         describe(self.field, "Formula", HELP)
         self.field.setPlaceholderText("type a formula in x and y")
         self.field.textEdited.connect(self._typed)
-        self.field.editingFinished.connect(store.settle)
+        self.field.editingFinished.connect(self._entered)
         self.mistake = Message()
         self._pause = delay(self, self._point_out)
         formula = frame("", row(caption("f(x, y) ="), self.field))
@@ -103,6 +103,10 @@ class SurfacePicker(QWidget):
             self._refused(error)
         else:
             self._change(lambda landscape: landscape.with_formula(text), "formula")
+
+    def _entered(self) -> None:
+        self.field.setModified(False)  # Undo is then the scene's, not the field's
+        self._store.settle()
 
     def _change(self, change: Callable[[Landscape], Landscape], gesture: str | None = None) -> None:
         def changed(scene: Scene) -> Scene:

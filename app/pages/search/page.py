@@ -119,7 +119,7 @@ class SearchPage(Page):
                 control.display(span)
         self.mistake.say()
         if self.unanswered and (known := self._known()).trials:
-            self.adopt(known)
+            self.work.adopt(scene, known)
 
     def show_result(self) -> None:
         self.table.display(self.result)

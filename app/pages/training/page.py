@@ -76,6 +76,7 @@ class TrainingPage(Page):
         self.chooser.activated.connect(self._choose)
         self._inside = frame("", row(label("inside", "muted"), self.chooser))
         self.tools.addWidget(self._inside)
+        self._inside.hide()
         self.plane = PlaneControls(store)
         self.plane.redirected.connect(self.compute)
         self.bar.insertWidget(1, self.plane)
@@ -91,9 +92,11 @@ class TrainingPage(Page):
     def refresh(self) -> None:
         training = self.store.scene.training
         self.chooser.show_names(labels(training.runs), training.chosen - 1)
-        self._inside.setVisible(self.view.name == "training")
         self.plane.setVisible(self.view.name == "network-landscape")
         self._mark_chosen()
+
+    def show_result(self) -> None:
+        self._inside.setVisible(isinstance(self.result, Comparison))
 
     def exportable(self) -> tuple[Scene, Any]:
         scene, result = super().exportable()

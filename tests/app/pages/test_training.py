@@ -131,13 +131,18 @@ def test_a_lesson_starts_by_itself_and_plays_back(user):
     assert page.playback.position == 0
 
 
-def test_leaving_the_view_marks_the_runs_as_stopped(user, qtbot):
+def test_training_goes_on_behind_the_other_view(user, qtbot):
     page = user.open(scene(steps=100_000)).page
     user.click("Run")
-    qtbot.waitUntil(lambda: page.playback.length > 0, timeout=30_000)
+    curves = page.work
     user.click(page.view_buttons["network-landscape"])
+    qtbot.waitUntil(
+        lambda: curves.result is not None and bool(curves.result.chosen.history.last),
+        timeout=30_000,
+    )
     user.click(page.view_buttons["training"])
-    assert all(each.history.ending.startswith("stopped") for each in page.result.learners)
+    assert page.run_button.text() == "Stop"
+    assert not any(each.history.ending for each in page.canvas.figure.result.learners)
 
 
 def test_copy_does_not_start_training_unseen(user):
