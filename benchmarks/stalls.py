@@ -101,6 +101,7 @@ def opens_something(button):
 def around(scene):
     """What anyone does with a scene, in every view of its tab."""
     yield "open", opening(scene)
+    window.page.transport.loop.setChecked(False)  # or the painter would never rest
     for view in TABS[window.page.tab]:
         page = window.page
         yield view, partial(store.show_view, view)

@@ -15,7 +15,7 @@ FINE_BINS = 128  # their indices must fit a byte
 SMALLEST_POWER = -1000  # of two; finer bins would overflow their own reciprocal
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Bins:
     """`count` bins of width 2**power, of which the first starts at `first` widths."""
 
@@ -37,7 +37,7 @@ class Bins:
         return np.ldexp(np.arange(self.count + 1.0) + self.first, self.power)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Histogram:
     low: float
     high: float

@@ -90,14 +90,19 @@ def momentum_key(optimizer: Chosen[Optimizer]) -> str | None:
 
 def labels(runs: Sequence[Run]) -> list[str]:
     """Each run's label: its own or its optimizer's name, numbered where that is taken."""
-    own = {run.label.strip() for run in runs}
+    return list(_labels(tuple((run.label.strip(), run.optimizer.name) for run in runs)))
+
+
+@lru_cache(maxsize=8)  # every card asks, at every edit
+def _labels(names: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    own = {label for label, _ in names}
     found: list[str] = []
-    for run in runs:
-        base = run.label.strip() or run.optimizer.name
+    for label, optimizer in names:
+        base = label or optimizer
         numbered = (f"{base} {n}" if n > 1 else base for n in itertools.count(1))
         free = (name for name in numbered if name not in found)
-        found.append(next(name for name in free if name == run.label.strip() or name not in own))
-    return found
+        found.append(next(name for name in free if name == label or name not in own))
+    return tuple(found)
 
 
 def renumbered(number: int | None, old: Sequence[Run], new: Sequence[Run]) -> int | None:

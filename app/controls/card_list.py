@@ -17,13 +17,14 @@ from ravine.app.controls.widgets import (
     leave_field,
     restyle,
 )
+from ravine.app.right_of_way import right_of_way
 from ravine.app.store import Place, SlowEdit, Store
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.rule import Optimizer
 from ravine.core.runs import Run
 from ravine.core.scene import Scene
 
-CARDS_AT_ONCE = 6  # more follow a moment later, so that a long list never stalls the window
+CARDS_AT_ONCE = 4  # more follow a moment later, so that a long list never stalls the window
 
 
 class CardList(QWidget):
@@ -90,6 +91,7 @@ class CardList(QWidget):
         if self.entries != self._entries:
             self._rebuild()
 
+    @right_of_way()
     def _rebuild(self) -> None:
         self._entries = entries = self.entries
         self.mistake.say()

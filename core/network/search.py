@@ -44,6 +44,7 @@ class Notebook:
     score_name: str = "accuracy"
     outcomes: dict[Settings, Outcome] = field(default_factory=dict)
     tests: dict[Settings, Outcome] = field(default_factory=dict)
+    _trials: dict[tuple[int, int, Settings], Trial] = field(default_factory=dict)
 
     def findings(self, scene: Scene, drawn: list[tuple[int, Settings]] | None = None) -> Findings:
         """Those of a scene's trials that are known."""
@@ -51,12 +52,20 @@ class Notebook:
             return Findings(scene.search, scene.training, (), self.score_name)
         drawn, tested = drawn or draw(scene.search), scene.search.tested
         trials = tuple(
-            Trial(number, round, dict(settings), outcome)
+            self._trial(number, round, settings, outcome)
             for number, (round, settings) in enumerate(drawn, 1)
             if (outcome := self.outcomes.get(settings))
         )
         test = self.tests.get(drawn[tested - 1][1]) if tested else None
         return Findings(scene.search, scene.training, trials, self.score_name, test)
+
+    def _trial(self, number: int, round: int, settings: Settings, outcome: Outcome) -> Trial:
+        """Made once: thousands of new ones for every report would keep the collector busy."""
+        trial = self._trials.get((number, round, settings))
+        if trial is None or trial.outcome is not outcome:
+            trial = Trial(number, round, dict(settings), outcome)
+            self._trials[number, round, settings] = trial
+        return trial
 
 
 def experiment(scene: Scene) -> Hashable:

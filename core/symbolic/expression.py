@@ -22,7 +22,7 @@ def _operator(operation: str, *, swapped: bool = False) -> Callable[["Term", Any
     return lambda self, other: self.graph.apply(operation, self, other)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Term:
     graph: "Graph"
     operation: str  # a key of OPERATIONS; without operands, a variable's name or "number"

@@ -29,7 +29,7 @@ class Stack:
     seed: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Spread:
     mean: float
     std: float
@@ -44,7 +44,7 @@ class Spread:
 OVERFLOWED = Spread(math.nan, math.inf, None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Layer:
     output: Spread
     saturated: float = 0.0
