@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QPixmap
 from PyQt6.QtWidgets import QDialog, QLabel, QWidget
 
@@ -28,6 +28,7 @@ from ravine.app.export.options import PRESETS, STILLS, Options
 from ravine.app.export.sweep_fields import SweepFields
 from ravine.app.export.write import export
 from ravine.app.jobs import Job
+from ravine.app.right_of_way import right_of_way
 from ravine.app.store import Store
 from ravine.app.style import current_theme
 from ravine.app.views import find_view
@@ -133,6 +134,10 @@ class ExportDialog(QDialog):
         self._file = file
         scene, result = self._source()
         self.job.start(partial(export, scene, file, self._options(scene), result))
+
+    def event(self, a0: QEvent | None) -> bool:
+        with right_of_way():
+            return super().event(a0)
 
     def reject(self) -> None:
         """Cancel an export that is under way; with none, close."""

@@ -117,6 +117,7 @@ class Window(QMainWindow):
                 report(0.0)
                 importlib.import_module(f"ravine.app.pages.{tab}")
                 views_of(tab)
+            importlib.import_module("ravine.app.export.dialog")
             gc.freeze()  # a full collection would otherwise walk every module, mid-drag
 
         delay(self, partial(Job(self).start, load)).start(AHEAD_AFTER)

@@ -73,7 +73,7 @@ class Loop:
                 self._function = _load(code, self._arrays)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def loop_of(body: Body, dtype: np.dtype[Any]) -> Loop:
     """Bodies that differ only in their numbers share one loop, so a slider compiles nothing."""
     possible = body.is_exact and dtype in (np.float32, np.float64)

@@ -35,7 +35,7 @@ def walk_in_place(
     return walk
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _loop(stride: Stride) -> tuple[Body, Callable[..., Any]]:
     body = Body(stride.after, [*stride.state, *stride.lanes], stride.given, stride.timed)
     template = f"""

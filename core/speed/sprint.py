@@ -98,7 +98,7 @@ class Sprint:
         return found
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _reach(stride: Stride) -> Body:
     """A stride that notes its largest coordinate so far, or NaN once it has met a hole.
 
@@ -112,7 +112,7 @@ def _reach(stride: Stride) -> Body:
     return Body([noted, *stride.after], moving, stride.given, stride.timed)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _last_away(stride: Stride) -> Body:
     """A stride that notes when it was last far from its goal."""
     names = ("last", "limit", "count", "goal x", "goal y")

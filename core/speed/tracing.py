@@ -117,7 +117,7 @@ def traced_stride(optimizer: Any, course: Course) -> tuple[Stride, dict[str, Any
     return _stride(kind, course.surface, shape, lanes), conditions | values
 
 
-_stride = lru_cache(maxsize=256)(Stride)
+_stride = lru_cache(maxsize=64)(Stride)
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from ravine.app.controls.widgets import describe, plain_table, tooltip
+from ravine.app.jobs import Job
 from ravine.app.style import current_theme
 from ravine.core.landscape.race import Race, Racer
 from ravine.core.notation import format_number
@@ -29,20 +30,23 @@ class Standings(QTableWidget):
         columns.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         columns.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.cellClicked.connect(self._pick)
+        self._job = Job(self)
+        self._job.partial.connect(self._fill)
+        self._job.finished.connect(self._fill)
 
     def display(self, race: Race) -> None:
+        """Finding where each run has converged takes a while on a long formula."""
+        self._job.start(lambda report: (race, list(map(_outcome, race.racers))), follows=True)
+
+    def _fill(self, judged: tuple[Race, list[str]]) -> None:
+        race, outcomes = judged
         theme, self._racers = current_theme(), race.racers
         self.setRowCount(len(race.racers))
         height = self.fontMetrics().height() + 9
         self._rows.setDefaultSectionSize(height)
         self.setFixedHeight(height * (len(race.racers) + 1) + 4)
-        for row, racer in enumerate(race.racers):
+        for row, (racer, outcome) in enumerate(zip(race.racers, outcomes, strict=True)):
             path = racer.path
-            outcome = (
-                path.outcome
-                if path.converged_at is None
-                else f"converged at step {path.converged_at}"
-            )
             cells = (
                 (racer.label, theme.run(racer.colour)),
                 ("–" if path.stopped else format_number(path.losses[-1], 3), theme.ink),
@@ -60,3 +64,8 @@ class Standings(QTableWidget):
 
     def _pick(self, row: int) -> None:
         self.picked.emit(self._racers[row])
+
+
+def _outcome(racer: Racer) -> str:
+    step = racer.path.converged_at
+    return racer.path.outcome if step is None else f"converged at step {step}"
