@@ -215,6 +215,7 @@ def test_the_inspector_scrubs_both_ways_for_the_run_that_is_picked(user, page):
 def test_the_results_table_gives_the_step_of_convergence(user):
     page = user.open({"landscape": {"surface": "x^2+y^2", "runs": [{"lr": 0.5}, {"lr": 50}]}}).page
     user.click("Results")
+    user.wait()
     outcomes = [page.aside.standings.item(row, 2).text() for row in range(2)]
     assert outcomes == ["converged at step 1", "diverged at step 6"]
 
