@@ -49,6 +49,7 @@ def measure(what, actions):
         began = time.perf_counter()
         action()
         stall = time.perf_counter() - began
+        window.page.transport.loop.setChecked(False)  # or the painter would never rest
         window.page.playback.pause()
         stalls[name] = max(stall, settle(window), stalls.get(name, 0))
     worst = sorted(stalls, key=stalls.get, reverse=True)[:3]
@@ -101,7 +102,6 @@ def opens_something(button):
 def around(scene):
     """What anyone does with a scene, in every view of its tab."""
     yield "open", opening(scene)
-    window.page.transport.loop.setChecked(False)  # or the painter would never rest
     for view in TABS[window.page.tab]:
         page = window.page
         yield view, partial(store.show_view, view)
