@@ -43,7 +43,10 @@ def _rows_at_a_time(rows: int, weights: int) -> int:
     """0 for all at once."""
     has_small_way = any(pool.get("architecture") in AVX_512 for pool in _thread_pools().info())
     fit = SMALL // max(weights, 1)
-    return 1 << fit.bit_length() - 1 if has_small_way and 8 <= fit < rows else 0
+    if not (has_small_way and 8 <= fit < rows):
+        return 0
+    even = (count for count in range(fit, fit // 2, -1) if rows % count == 0 and count % 2 == 0)
+    return next(even, 1 << fit.bit_length() - 1)  # a remainder costs a second call
 
 
 @functools.cache

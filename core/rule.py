@@ -86,12 +86,9 @@ class Optimizer(Named):
             if key not in state:
                 state[key] = _Kept(weights.shape, self.first_memory(flat))
             kept = state[key]
-            kept.t += 1
             g = np.ascontiguousarray(grads[key], flat.dtype).reshape(-1)
             g = g.copy() if np.may_share_memory(g, flat) else g
-            self._update_flat([flat, *kept.memory_as(flat.dtype), g], kept.t)
-            if kept.t % SWEEP_EVERY == 0:
-                kept.drop_subnormals()
+            self._updater([flat, *kept.memory_as(flat.dtype), g])(kept.next_t())
             if not isinstance(w, np.ndarray):
                 params[key] = weights[()] if isinstance(w, np.generic) else float(weights)
             elif weights is not w:
@@ -101,18 +98,32 @@ class Optimizer(Named):
         """An update that may look around first: `closure` gives the loss and grads at params."""
         self.update(params, grads)
 
-    def _update_flat(self, lanes: list[Array], t: int) -> None:
-        """Update w and the memory, of [w, *memory, g]."""
+    def updates_of(self, w: Array, g: Array) -> Callable[[], None]:
+        """`update` for two contiguous vectors that stay where they are, without its checks."""
+        kept = _Kept(w.shape, self.first_memory(w))
+        update = self._updater([w, *kept.memory_as(w.dtype), g])
+        return lambda: update(kept.next_t())
+
+    def _updater(self, lanes: list[Array]) -> Callable[[int], None]:
+        """A function of t that updates w and the memory, of [w, *memory, g]."""
         body = traced_update(type(self))  # type: ignore[arg-type]
         if body is None:
-            return _in_slices(partial(self._apply_rule, t), lanes)
-        values = settings_of(self) | {"t": t}
-        fixed = body.coefficients.on_floats(*(float(values[name]) for name in body.given))
-        loop = loop_of(body, lanes[0].dtype)
-        if loop.takes(lanes[0].size):
-            return loop.run(fixed, np.empty((1, 0)), lanes)
-        spare = np.empty((body.temporaries, min(lanes[0].size, SLICE)), lanes[0].dtype)
-        return _in_slices(lambda *s: body.in_place(spare[:, : s[0].size], *s, *fixed), lanes)
+            return lambda t: _in_slices(partial(self._apply_rule, t), lanes)
+        loop, size = loop_of(body, lanes[0].dtype), lanes[0].size
+        compiled: Any = None
+
+        def update(t: int) -> None:
+            nonlocal compiled
+            values = settings_of(self) | {"t": t}
+            fixed = body.coefficients.on_floats(*[float(values[name]) for name in body.given])
+            if loop.takes(size):
+                compiled = compiled or loop.single_steps(lanes)
+                compiled(fixed)
+            else:
+                spare = np.empty((body.temporaries, min(size, SLICE)), lanes[0].dtype)
+                _in_slices(lambda *s: body.in_place(spare[:, : s[0].size], *s, *fixed), lanes)
+
+        return update
 
     def _apply_rule(self, t: int, *slices: Array) -> None:
         w, *memory, g = map(np.copy, slices)  # the rule may hand any of them back as memory
@@ -164,10 +175,13 @@ class _Kept:
         self.memory = tuple(np.asarray(slot, dtype).reshape(size) for slot in self.memory)
         return self.memory
 
-    def drop_subnormals(self) -> None:
-        """A dead unit's momentum decays into these and stays, and processors crawl on them."""
-        for slot in self.memory:
-            slot[abs(slot) < np.finfo(slot.dtype).smallest_normal] = 0
+    def next_t(self) -> int:
+        self.t += 1
+        if self.t % SWEEP_EVERY == 0:
+            # A dead unit's momentum decays into subnormals and stays, and processors crawl on them.
+            for slot in self.memory:
+                slot[abs(slot) < np.finfo(slot.dtype).smallest_normal] = 0
+        return self.t
 
 
 def _in_slices(apply: Callable[..., None], lanes: list[Array]) -> None:

@@ -11,8 +11,8 @@ from ravine.core.errors import BadInput
 from ravine.core.landscape.surface_base import Bounds
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.directions import main_directions, random_directions, shadow
+from ravine.core.network.first_layer import FirstLinear
 from ravine.core.network.history import SAMPLE, History
-from ravine.core.network.layers import FirstLinear
 from ravine.core.network.network import (
     DIRECTIONS,
     Network,

@@ -1,7 +1,7 @@
 """The parts of a hidden layer. `forward` keeps what `backward` needs; `apply` only evaluates."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from ravine.core.elementwise import Array
 from ravine.core.nonlinearities import BATCH_NORM_EPS, Nonlinearity, filled
 from ravine.core.processor import product
 
-MOST_COPIED = 32_000_000  # bytes of training rows that a network may hold a copy of
 KEPT = 0.9  # the share of a running statistic that survives each step
 
 
 class Layer(Protocol):
     def apply(self, x: Array) -> Array: ...
 
-    def forward(self, x: Array, again: bool) -> Array:
+    def forward(self, x: Any, again: bool) -> Array:
         """`again` is a second pass over the last batch, which draws and learns nothing new."""
 
     def backward(self, slopes: Array) -> Array:
@@ -39,40 +38,6 @@ class Linear:
         product(self._x.T, slopes, self.dw)
         # BLAS has a faster way for small products, if the right factor is contiguous.
         return product(slopes, self.w.T.copy()) if self.w.size <= 10_000 else slopes @ self.w.T
-
-
-class FirstLinear:
-    """The layer that meets the data, and whose products are the dearest.
-
-    Features that are 0 in every training row, such as the corners of digits, add nothing to them
-    while training. Their weights move to the last rows of w, where they are easy to leave out.
-    """
-
-    def __init__(self, w: Array, dw: Array, train_x: Array) -> None:
-        self.w, self.dw, self.train_x = w, dw, train_x
-        self._order: Array | None = None
-        if train_x.nbytes <= MOST_COPIED and (used := train_x.any(axis=0)).mean() < 0.95:
-            self._order = np.argsort(~used, kind="stable")
-            self.train_x = train_x.compress(used, axis=1)
-            w[...] = w[self._order]
-
-    def arranged(self, x: Array) -> Array:
-        """Rows of data with their features in the order of w's rows."""
-        return x if self._order is None else x.take(self._order, axis=1)
-
-    def apply(self, x: Array) -> Array:
-        return self.arranged(x) @ self.w
-
-    def forward(self, x: Array, again: bool) -> Array:
-        """`x` is rows of this layer's own `train_x`."""
-        self._x = x
-        return product(x, self.w[: x.shape[1]])
-
-    def backward(self, slopes: Array) -> Array:
-        used = self._x.shape[1]
-        product(self._x.T, slopes, self.dw[:used])
-        self.dw[used:] = 0
-        return slopes  # nothing needs the gradient in the data
 
 
 @dataclass(eq=False)

@@ -61,14 +61,13 @@ class Softmax(Loss):
 
     def of(self, scores: Array, y: Array) -> tuple[float, Array]:
         p = scores.T.copy()  # a class to a row, as numpy is slow along a short last axis
-        right = y, np.arange(len(y))
-        p -= p.max(axis=0)
-        total = -p[right]
-        sums = np.exp(p, out=p).sum(axis=0)
+        flat, right = p.ravel(), y * np.intp(len(y)) + np.arange(len(y))
+        p -= np.maximum.reduce(p)
+        right_scores = flat[right]
+        sums = np.add.reduce(np.exp(p, out=p))
         p /= sums
-        p[right] -= 1
-        total += np.log(sums)
-        return float(total.sum()), p.T
+        flat[right] -= 1
+        return float(np.add.reduce(np.log(sums) - right_scores)), p.T
 
 
 class Hinge(Loss):

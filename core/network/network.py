@@ -3,16 +3,17 @@
 import itertools
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from ravine.core.elementwise import Array
 from ravine.core.network.dataset import Dataset
+from ravine.core.network.first_layer import FirstLinear
 from ravine.core.network.layers import (
     Activate,
     BatchNorm,
     Dropout,
-    FirstLinear,
     Layer,
     Linear,
     Shift,
@@ -64,7 +65,7 @@ class Network:
             if training.hidden
             else None
         )
-        self.train_x = first.train_x if first else dataset.train_x  # for `backpropagate`
+        self._dataset, self._first = dataset, first
         self.layers = list(self._stack(training, first))
         last = len(self.matrices)
         self._output = [part[f"{k}{last}"] for part in (self.params, self.grads) for k in "Wb"]
@@ -99,8 +100,13 @@ class Network:
             if run.dropout:
                 yield Dropout(run.dropout, run.dropout_mode == "inverted", masks)
 
-    def backpropagate(self, x: Array, y: Array, *, again: bool = False) -> float:
-        """Fill `grads`, penalties included, for rows of `train_x`; return their data loss."""
+    def batch(self, rows: Array) -> tuple[Any, Array]:
+        """The x and y of these training rows, as `backpropagate` takes them."""
+        x, rows = self._first.batch(rows) if self._first else (self._dataset.train_x[rows], rows)
+        return x, self._dataset.train_y[rows]
+
+    def backpropagate(self, x: Any, y: Array, *, again: bool = False) -> float:
+        """Fill `grads`, penalties included, for a `batch`; return its data loss."""
         for layer in self.layers:
             x = layer.forward(x, again)
         loss, slopes = self.loss.learn(x, y, *self._output)

@@ -1,8 +1,9 @@
 """One network's updates, a batch at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,25 +36,39 @@ class Trainer:
     ) -> None:
         self.network = network = Network(dataset, training, run, dtype)
         self.optimizer = optimizer = run.optimizer.build()
-        self._dataset, self._run = dataset, run
+        self._run = run
         rng = random_stream(training.seed, BATCHES)
         self._batches = batches(len(dataset.train_y), batch_rows(dataset, training), rng)
         factors = lr_factors(run.schedule, run.warmup, training.steps).tolist()
         self._rates = iter([optimizer.lr * factor for factor in factors])
+        self._update_all: Callable[[], None] | None = None
         # An elementwise rule is faster on one long vector; any other needs the real shapes.
         if optimizer.takes_arrays and type(optimizer).update is Optimizer.update:
             self._params, self._grads = {"all": network.flat}, {"all": network.flat_grads}
+            if not optimizer.takes_closure:
+                self._update_all = optimizer.updates_of(network.flat, network.flat_grads)
         else:
             self._params, self._grads = network.params, network.grads
 
     def step(self) -> None:
         """Make one update. Raises FloatingPointError if the run diverges on it."""
-        rows = next(self._batches)
-        x, y = self.network.train_x.take(rows, axis=0), self._dataset.train_y[rows]
+        x, y = self.network.batch(next(self._batches))
         loss = self._gradient(x, y, again=False)
         if not math.isfinite(loss):
             raise FloatingPointError
         self.optimizer.lr = next(self._rates)
+        if self._update_all:
+            self._update_all()
+        else:
+            self._update_by_name(x, y, loss)
+        if self._run.max_norm is not None:
+            self.network.limit_norms(self._run.max_norm)
+        flat = self.network.flat
+        # The dot product is the quick test, and nearly always settles it.
+        if not flat @ flat <= FARTHEST**2 and not np.abs(flat).max() <= FARTHEST:
+            raise FloatingPointError
+
+    def _update_by_name(self, x: Any, y: Array, loss: float) -> None:
         params = dict(self._params)
         if self.optimizer.takes_closure:
             loss += self.network.penalty()
@@ -63,14 +78,8 @@ class Trainer:
         for key, w in self._params.items():
             if params[key] is not w:  # `params[key] = params[key] - …` makes a new array
                 w[...] = params[key]
-        if self._run.max_norm is not None:
-            self.network.limit_norms(self._run.max_norm)
-        flat = self.network.flat
-        # The dot product is the quick test, and nearly always settles it.
-        if not flat @ flat <= FARTHEST**2 and not np.abs(flat).max() <= FARTHEST:
-            raise FloatingPointError
 
-    def _gradient(self, x: Array, y: Array, *, again: bool) -> float:
+    def _gradient(self, x: Any, y: Array, *, again: bool) -> float:
         loss = self.network.backpropagate(x, y, again=again)
         if (longest := self._run.clip) is not None:
             grads = self.network.flat_grads
@@ -81,5 +90,5 @@ class Trainer:
                 grads *= longest / length
         return loss
 
-    def _closure(self, x: Array, y: Array) -> tuple[float, dict[str, Array]]:
+    def _closure(self, x: Any, y: Array) -> tuple[float, dict[str, Array]]:
         return self._gradient(x, y, again=True) + self.network.penalty(), self._grads

@@ -10,7 +10,7 @@ import ctypes
 import importlib.util
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -23,6 +23,7 @@ from ravine.core.symbolic.listing import ON_FLOATS, commas, filled
 BLOCK = 256  # this many lanes take all their steps together, and stay in the nearest cache
 PATIENCE = 2e8  # operations on numpy, about a tenth of a second, before a loop is worth compiling
 
+_UNUSED = ctypes.create_string_buffer(16)  # for numba's result and exception
 _one_at_a_time = threading.Lock()
 
 
@@ -51,9 +52,16 @@ class Loop:
     def run(self, fixed: Any, rows: Array, lanes: Sequence[Array]) -> None:
         """`rows` is [step, coefficient]. `lanes` are contiguous, of one size and of this dtype."""
         arrays = [*(np.ascontiguousarray(array, self._dtype) for array in (fixed, rows)), *lanes]
-        unused = ctypes.create_string_buffer(16)  # for numba's result and exception
         addresses = (array.ctypes.data for array in arrays)
-        self._function(unused, unused, len(rows), lanes[0].size, *addresses)
+        self._function(_UNUSED, _UNUSED, len(rows), lanes[0].size, *addresses)
+
+    def single_steps(self, lanes: Sequence[Array]) -> Callable[[Sequence[float]], None]:
+        """`run` for one step, as a function of `fixed`. It looks up the lanes only once."""
+        size, numbers = lanes[0].size, np.ctypeslib.as_ctypes_type(self._dtype)
+        pointers = [lane.ctypes.data_as(ctypes.c_void_p) for lane in lanes]  # they keep the lanes
+        return lambda fixed: self._function(
+            _UNUSED, _UNUSED, 1, size, (numbers * len(fixed))(*fixed), None, *pointers
+        )
 
     def compile(self) -> None:
         """Wait for the machine code. If there can be none, the loop stays on numpy."""
@@ -142,7 +150,7 @@ def _translate(source: str, dtype: str, arrays: int) -> bytes:
     module.get_function(run.overloads[signature.args].fndesc.mangled_name).name = "ravine_loop"
     code: bytes = _machine().emit_object(module)
     # Code that cannot be loaded or called ends this process, not the one with the user's work.
-    _load(code, arrays)(ctypes.create_string_buffer(16), None, 0, 0, *[bytes(len(source))] * arrays)
+    _load(code, arrays)(_UNUSED, _UNUSED, 0, 0, *[bytes(len(source))] * arrays)
     return code
 
 

@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 
 from ravine.core.errors import BadInput
-from ravine.core.network import layers
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.losses import DIGITS, KINDS, Binary, Hierarchical
 from ravine.core.network.network import Network
-from ravine.core.network.trainer import Trainer
 from ravine.core.network.training_settings import LOSSES, Training, TrainingRun
 from ravine.core.nonlinearities import NONLINEARITIES
 
@@ -26,7 +24,7 @@ def build(dataset, loss="softmax", hidden=(6, 5), **run):
 
 
 def assert_gradient_matches_differences(dataset, network, tolerance=1e-7):
-    x, y = dataset.train_x, dataset.train_y
+    x, y = network.batch(np.arange(len(dataset.train_y)))
     network.backpropagate(x, y)
     found, start = network.flat_grads.copy(), network.flat.copy()
 
@@ -82,15 +80,16 @@ def test_a_regularizer_has_the_gradient_of_finite_differences(run):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_evaluation_and_training_agree_on_the_loss(loss):
     dataset = toy(DIGITS)
-    network, batch = build(dataset, loss), (dataset.train_x, dataset.train_y)
-    assert network.evaluate(*batch)[0] == pytest.approx(network.backpropagate(*batch))
+    network = build(dataset, loss)
+    learnt = network.backpropagate(*network.batch(np.arange(9)))
+    assert network.evaluate(dataset.train_x, dataset.train_y)[0] == pytest.approx(learnt)
 
 
 def test_penalties_leave_biases_and_batch_norm_alone():
     dataset = toy()
     plain, penalized = (build(dataset, batch_norm=True, l1=size, l2=size) for size in (0, 1))
     for network in (plain, penalized):
-        network.backpropagate(dataset.train_x, dataset.train_y)
+        network.backpropagate(*network.batch(np.arange(9)))
     changed = [key for key in plain.grads if (plain.grads[key] != penalized.grads[key]).any()]
     assert changed == ["W1", "W2", "W3"]
 
@@ -140,29 +139,3 @@ def test_regression_is_scored_by_r_squared():
 def test_numbers_to_predict_need_the_squared_loss():
     with pytest.raises(BadInput, match="choose squared"):
         build(toy(()), "softmax")
-
-
-def test_leaving_out_features_that_are_always_zero_changes_no_number(monkeypatch):
-    full = toy()
-    dataset = Dataset(
-        full.train_x * [1, 0, 1, 0],
-        full.train_y,
-        full.test_x,
-        full.test_y,
-        full.classes,
-        full.features,
-        None,
-    )
-
-    def trained():
-        run = TrainingRun().edit(lr=0.05, l2=0.1)
-        trainer = Trainer(dataset, Training(hidden=(6,), steps=20, batch_size=4), run, np.float64)
-        for _ in range(20):
-            trainer.step()
-        return trainer.network
-
-    narrow = trained()
-    monkeypatch.setattr(layers, "MOST_COPIED", 0)
-    plain = trained()
-    assert (narrow.train_x.shape[1], plain.train_x.shape[1]) == (2, 4)
-    np.testing.assert_allclose(narrow.scores(dataset.test_x), plain.scores(dataset.test_x))
