@@ -8,11 +8,12 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
-from ravine.app.right_of_way import give_way, right_of_way
+from ravine.app.right_of_way import claim_the_road, give_way, stand_aside
 from ravine.core.errors import explain
 from ravine.core.progress import Cancelled, Report
 
 GLANCE = 0.02  # seconds for which the window waits, so that quick work shows in the same frame
+BUSY = 0.035  # seconds into one response, after which it waits for nothing
 GRACE = 0.25  # seconds that overtaken work gets to show something, so that a drag is not starved
 
 
@@ -89,11 +90,11 @@ class Job(QObject):
 
     def _glance_at(self, request: _Request) -> bool:
         """Whether it shows something at once. After one vain wait, all jobs do without a while."""
-        if time.perf_counter() < Job._hurried_until:
+        longest = min(GLANCE, BUSY - claim_the_road())
+        if longest <= 0 or time.perf_counter() < Job._hurried_until:
             return False
-        with right_of_way(claimed=False):
-            if not request.shown.wait(GLANCE):
-                Job._hurried_until = time.perf_counter() + 3 * GLANCE
+        if not stand_aside(request.shown, longest):
+            Job._hurried_until = time.perf_counter() + 3 * GLANCE
         return request.shown.is_set()
 
     def _run(self, request: _Request) -> None:
@@ -131,8 +132,8 @@ class Job(QObject):
         if shown:
             request.shown.set()
 
-    @right_of_way()
     def _deliver(self, request: _Request) -> None:
+        claim_the_road()
         request.announced = False
         if request not in self._requests:
             return

@@ -8,7 +8,7 @@ from typing import Any
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from ravine.app.jobs import Job
-from ravine.app.right_of_way import right_of_way
+from ravine.app.right_of_way import claim_the_road
 from ravine.core.errors import BadInput
 from ravine.core.network.data import Data
 from ravine.core.progress import Report
@@ -181,8 +181,8 @@ class Store(QObject):
             self.gesture = None
             self._go(source.pop())
 
-    @right_of_way()
     def _go(self, document: _Document) -> None:
+        claim_the_road()
         self._now, data = document, document.scene.data
         if data.kind != "built-in":
             self.own_data[data.source] = data

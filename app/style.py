@@ -3,20 +3,24 @@
 import re
 import time
 from collections import deque
-from collections.abc import Callable
 from dataclasses import asdict
 from string import Template
 
 from PyQt6 import sip
 from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
-from PyQt6.QtWidgets import QApplication, QWidget
+from PyQt6.QtWidgets import QApplication, QCheckBox, QSlider, QWidget
 
 from ravine import resources
 from ravine.app.figures.theme import DARK, FAMILY, LIGHT, THEMES, Theme, mix
-from ravine.app.right_of_way import right_of_way
+from ravine.app.right_of_way import claim_the_road
 
 SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+TINTED = Template(
+    '[tint="$place"] QCheckBox::indicator:!focus { border-color: $own }'
+    '[tint="$place"] QCheckBox::indicator:checked, [tint="$place"] QSlider::sub-page:horizontal'
+    "{ background: $own }"
+)
 
 
 def icon(name: str) -> QIcon:
@@ -64,17 +68,26 @@ def apply_theme(window: QWidget, choice: str) -> None:
     if window.styleSheet():
         _Repolish(window)
     else:  # on the window, it is several times faster than on the application
-        window.setStyleSheet(for_each_theme(_rules))
+        window.setStyleSheet(_for_each_theme())
 
 
-def for_each_theme(rules: Callable[[Theme], str]) -> str:
+def _for_each_theme() -> str:
     """One style sheet for all the themes: to replace it would restyle every widget at once."""
     return "".join(
         ", ".join(f'[theme="{name}"] {selector.strip()}' for selector in selectors.split(","))
         + body
         for name, theme in THEMES.items()
-        for selectors, body in re.findall(r"([^{}]+)({[^{}]*})", rules(theme))
+        for selectors, body in re.findall(r"([^{}]+)({[^{}]*})", _rules(theme))
     )
+
+
+def tint(card: QWidget, colour: int) -> None:
+    """Give its check boxes and sliders a run's colour."""
+    place = (colour - 1) % len(LIGHT.palette)
+    if card.property("tint") != place:
+        card.setProperty("tint", place)
+        for widget in card.findChildren((QCheckBox, QSlider)):
+            repolish(widget)
 
 
 def repolish(widget: QWidget) -> None:
@@ -99,8 +112,8 @@ class _Repolish(QTimer):
         self.start()
         self._go_on()
 
-    @right_of_way()
     def _go_on(self) -> None:
+        claim_the_road()
         deadline = time.perf_counter() + 0.02
         while self._waiting and time.perf_counter() < deadline:
             if not sip.isdeleted(widget := self._waiting.popleft()):
@@ -114,7 +127,8 @@ class _Repolish(QTimer):
 def _rules(theme: Theme) -> str:
     icons = (resources.FOLDER / "icons").as_posix()
     sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))
-    return sheet.substitute(_colours(theme), icons=icons)
+    tints = (TINTED.substitute(place=place, own=own) for place, own in enumerate(theme.palette))
+    return sheet.substitute(_colours(theme), icons=icons) + "".join(tints)
 
 
 def _colours(theme: Theme) -> dict[str, str]:

@@ -3,6 +3,8 @@
 python benchmarks/stalls.py [WIDTH HEIGHT]     set QT_SCALE_FACTOR=2 for a dense screen
 """
 
+import gc
+import statistics
 import sys
 import time
 from functools import partial
@@ -10,6 +12,7 @@ from functools import partial
 from driving import mouse, open_window, settle
 from PyQt6.QtCore import QEventLoop, QTimer
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QSlider, QWidget
+from timing import seconds, show
 
 from ravine.app.export.dialog import KINDS
 from ravine.core import OPTIMIZERS
@@ -39,7 +42,7 @@ LARGE = {
 
 size = tuple(map(int, sys.argv[1:])) or (1280, 720)
 window = open_window(size)
-store, landscape = window.store, window.page
+store, landscape, every_stall = window.store, window.page, []
 
 
 def measure(what, actions):
@@ -52,6 +55,7 @@ def measure(what, actions):
         window.page.transport.loop.setChecked(False)  # or the painter would never rest
         window.page.playback.pause()
         stalls[name] = max(stall, settle(window), stalls.get(name, 0))
+    every_stall.extend(stalls.values())
     worst = sorted(stalls, key=stalls.get, reverse=True)[:3]
     listed = ", ".join(f"{name} {stalls[name] * 1e3:.0f} ms" for name in worst)
     print(f"{what:<24}{len(stalls):>4}  {listed}", flush=True)
@@ -141,10 +145,13 @@ for view in TAB_OF:
     measure(f"{view}: controls", every_control(view))
 for name, scene in LARGE.items():
     measure(name, around(scene))
+median, longest = statistics.median(every_stall) * 1e3, max(every_stall) * 1e3
+print(f"{len(every_stall)} actions: the median {median:.0f} ms, the longest {longest:.0f} ms")
 landscape.playback.to_end()
-for wait in (2000, 3000):  # the first lets timers run out
+for wait in (5000, 3000):  # the first lets timers run out
     loop, used = QEventLoop(), time.process_time()
     QTimer.singleShot(wait, loop.quit)
     loop.exec()
 print(f"idle: {(time.process_time() - used) / 3:.2%} of a core")
+show("a full garbage collection, which waits for such a rest", seconds(gc.collect))
 window.shut_down()

@@ -17,14 +17,14 @@ from ravine.app.controls.widgets import (
     leave_field,
     restyle,
 )
-from ravine.app.right_of_way import right_of_way
+from ravine.app.right_of_way import claim_the_road
 from ravine.app.store import Place, SlowEdit, Store
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.rule import Optimizer
 from ravine.core.runs import Run
 from ravine.core.scene import Scene
 
-CARDS_AT_ONCE = 4  # more follow a moment later, so that a long list never stalls the window
+CARDS_AT_ONCE = 4  # any more follow one by one, so that a long list never stalls the window
 
 
 class CardList(QWidget):
@@ -91,15 +91,16 @@ class CardList(QWidget):
         if self.entries != self._entries:
             self._rebuild()
 
-    @right_of_way()
     def _rebuild(self) -> None:
+        claim_the_road()
         self._entries = entries = self.entries
         self.mistake.say()
         while len(self.cards) > len(entries):
             card = self.cards.pop()
             self._column.removeWidget(card)
             discard(card)
-        for index in range(len(self.cards), len(entries))[:CARDS_AT_ONCE]:
+        at_once = max(CARDS_AT_ONCE - len(self.cards), 1)
+        for index in range(len(self.cards), len(entries))[:at_once]:
             self.cards.append(self._card(self, index))
             self.cards[index].clicked.connect(self.clicked)
             self._column.insertWidget(index, self.cards[index])

@@ -1,7 +1,6 @@
 """The card of one run or row, which can be renamed, duplicated, moved and removed."""
 
 from itertools import pairwise
-from string import Template
 from typing import Any
 
 from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
@@ -20,13 +19,8 @@ from ravine.app.controls.widgets import (
     icon_button,
     label,
 )
-from ravine.app.style import for_each_theme
+from ravine.app.style import tint
 from ravine.core.runs import labels
-
-TINTED = Template(
-    "QCheckBox::indicator:!focus { border-color: $own }"
-    "QCheckBox::indicator:checked, QSlider::sub-page:horizontal { background: $own }"
-)
 
 
 class RunCard(QFrame):
@@ -42,7 +36,7 @@ class RunCard(QFrame):
         self.store = cards.store
         self.index = index
         self.place = (*cards.place, index)
-        self._colour = 0
+        tint(self, self.section.colour)  # cheapest now, with nothing to restyle
         self.fold = icon_button("right", "More settings")
         self.more = icon_button("more", "Duplicate, move or remove")
         self.menu = self._build_menu()
@@ -92,11 +86,7 @@ class RunCard(QFrame):
         self.shown.setChecked(run.visible)
         describe(self.shown, f"Show {name}", "Show or hide this run.")
         self.setAccessibleName(name)
-        if run.colour != self._colour:
-            self._colour = run.colour
-            self.setStyleSheet(
-                for_each_theme(lambda theme: TINTED.substitute(own=theme.run(run.colour)))
-            )
+        tint(self, run.colour)
 
     def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:
         if a1 is not None and a1.type() == QEvent.Type.MouseButtonPress:

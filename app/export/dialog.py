@@ -28,7 +28,7 @@ from ravine.app.export.options import PRESETS, STILLS, Options
 from ravine.app.export.sweep_fields import SweepFields
 from ravine.app.export.write import export
 from ravine.app.jobs import Job
-from ravine.app.right_of_way import right_of_way
+from ravine.app.right_of_way import claim_the_road
 from ravine.app.store import Store
 from ravine.app.style import current_theme
 from ravine.app.views import find_view
@@ -136,8 +136,8 @@ class ExportDialog(QDialog):
         self.job.start(partial(export, scene, file, self._options(scene), result))
 
     def event(self, a0: QEvent | None) -> bool:
-        with right_of_way():
-            return super().event(a0)
+        claim_the_road()
+        return super().event(a0)
 
     def reject(self) -> None:
         """Cancel an export that is under way; with none, close."""

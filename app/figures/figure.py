@@ -9,11 +9,13 @@ from typing import Any, Generic, Literal, TypeVar
 from PyQt6.QtCore import QPointF, QRectF, QSize, QSizeF
 from PyQt6.QtGui import QColor, QImage, QPainter
 
+from ravine.app.figures.geometry import pixels_of
 from ravine.app.figures.sketch import Look, Sketch
 from ravine.app.figures.theme import TITLE
 from ravine.core.landscape.surface_base import Point
 
 Result = TypeVar("Result")
+MEMORY_PAGE = 1024  # pixels
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,9 @@ class Raster:
         if settled:
             owner, painted = self._history_of
             if owner is not figure or painted > settled:
-                self._history, painted = self._backdrop.copy(), 0
+                self._history, painted = _blank(size), 0
+                with QPainter(self._history) as layer:
+                    layer.drawImage(0, 0, self._backdrop)
             with QPainter(self._history) as layer:
                 layer.scale(scale, scale)
                 deadline = time.perf_counter() + self._patience
@@ -158,4 +162,7 @@ def _blank(size: QSize) -> QImage:
     image = QImage(size, QImage.Format.Format_RGB32)
     if image.isNull() and not size.isEmpty():
         raise MemoryError
+    if not image.isNull():
+        # Fresh memory is slow at first touch, and Qt would hold Python's lock all the while.
+        pixels_of(image).reshape(-1)[::MEMORY_PAGE].fill(0)
     return image

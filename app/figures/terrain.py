@@ -13,6 +13,7 @@ from ravine.app.figures.axes import Axes, Scale
 from ravine.app.figures.geometry import polygon, simplified
 from ravine.app.figures.sketch import MARKERS, Sketch
 from ravine.app.figures.theme import SMALL, Theme, faded, mix
+from ravine.app.right_of_way import give_way
 from ravine.core.elementwise import Array
 from ravine.core.landscape.levels import BANDS, BEYOND, Levels, levels_for, sample
 from ravine.core.landscape.surface_base import Bounds, Point, Surface
@@ -72,6 +73,7 @@ def _outlines(
     )
     outlines = {}
     for band, level in list(enumerate([-np.inf, *levels.values]))[:: 1 if min(shape) > 130 else 2]:
+        give_way()
         found: Any = tracer.filled(level, np.inf)
         (points,), (starts,) = found
         if points is None:

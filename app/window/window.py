@@ -26,9 +26,10 @@ from ravine.app.controls.widgets import delay
 from ravine.app.jobs import Job
 from ravine.app.pages.page import Page
 from ravine.app.preferences import settings
-from ravine.app.right_of_way import right_of_way
+from ravine.app.right_of_way import claim_the_road
 from ravine.app.store import Store
 from ravine.app.style import apply_theme, current_theme, icon
+from ravine.app.sweeper import Sweeper
 from ravine.app.views import views_of
 from ravine.app.window.documents import OPENABLE, Documents, own_file
 from ravine.app.window.menus import Menus
@@ -72,10 +73,13 @@ class Window(QMainWindow):
         self.presenter = Presenter(self)
         self.menus = Menus(self)
         self._copying = Job(self)
+        self._sweeper = Sweeper(self)
         self._restore_geometry()
 
         self.tabs.currentChanged.connect(self._show_tab)
         self.store.changed_late.connect(self._follow)
+        self.store.changed.connect(self._sweeper.watch)
+        self.result_changed.connect(self._sweeper.watch)
         self.store.opened.connect(self.notice.hide)
         self.documents.failed.connect(self.complain)
         self._copying.finished.connect(self._put_on_clipboard)
@@ -175,8 +179,8 @@ class Window(QMainWindow):
 
     def event(self, event: QEvent | None) -> bool:
         """Laying out and painting all the widgets are among the window's own events."""
-        with right_of_way():
-            return super().event(event)
+        claim_the_road()
+        return super().event(event)
 
     def keyPressEvent(self, a0: QKeyEvent | None) -> None:
         """The keys that no control has wanted."""
@@ -227,6 +231,7 @@ class Window(QMainWindow):
 
     def shut_down(self) -> None:
         self.documents.autosave()
+        self._sweeper.close()
         jobs = self.findChildren(Job)
         for job in jobs:
             job.cancel()

@@ -33,11 +33,11 @@ class Findings:
     def best(self) -> Trial | None:
         return next(iter(self.ranked), None)
 
-    @property
+    @cached_property
     def chosen(self) -> Trial | None:
         return next((t for t in self.trials if t.number == self.search.chosen), self.best)
 
-    @property
+    @cached_property
     def lost(self) -> list[Trial]:
         return [trial for trial in self.trials if trial.outcome.lost]
 

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
+from ravine.app.controls.card_list import CardList
 from ravine.app.figures.geometry import pixels_of
+from ravine.app.figures.theme import DARK, LIGHT
 from ravine.core.scene import TAB_OF, Scene
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -328,3 +331,16 @@ def test_a_lesson_stays_on_its_own_tab(user):
         window.tabs.setCurrentIndex(tab)
         shown.append(window.page.lesson.isVisible())
     assert shown == [False, True]
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=lambda theme: theme.name)
+def test_a_card_takes_the_colour_of_the_run_that_moves_into_it(user, theme):
+    window = user.open()
+    window.set_theme(theme.name)
+    cards = window.page.findChild(CardList)
+    cards.swap(0, 1)
+    user.qtbot.wait(100)
+    for card, colour in zip(cards.cards, (2, 1, 3), strict=False):
+        for widget in (card.shown, card.findChild(QSlider)):
+            pixels = pixels_of(image := widget.grab().toImage())
+            assert QColor(theme.run(colour)).rgb() in pixels, image.size()
