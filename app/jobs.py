@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtGui import QGuiApplication
 
 from ravine.app.right_of_way import claim_the_road, give_way, stand_aside
 from ravine.core.errors import explain
@@ -90,7 +91,8 @@ class Job(QObject):
 
     def _glance_at(self, request: _Request) -> bool:
         """Whether it shows something at once. After one vain wait, all jobs do without a while."""
-        longest = min(GLANCE, BUSY - claim_the_road())
+        in_use = any(window.isExposed() for window in QGuiApplication.topLevelWindows())
+        longest = min(GLANCE, BUSY - claim_the_road()) if in_use else GLANCE
         if longest <= 0 or time.perf_counter() < Job._hurried_until:
             return False
         if not stand_aside(request.shown, longest):

@@ -42,7 +42,8 @@ def test_a_window_that_never_rests_cannot_stop_a_thread(qapp):
     assert not thread.is_alive()
 
 
-def test_a_window_that_is_already_late_waits_for_no_job(qapp, monkeypatch):
+def test_a_window_that_is_already_late_waits_for_no_job(user, monkeypatch):
+    user.open()
     waits, parent = [], QObject()
     monkeypatch.setattr(jobs, "stand_aside", lambda until, longest: waits.append(longest) or True)
     monkeypatch.setattr(jobs.Job, "_hurried_until", 0)
