@@ -9,7 +9,7 @@ if "DISPLAY" not in os.environ:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PyQt6 import sip
-from PyQt6.QtCore import QEvent, QPointF, QSettings, Qt, QTimer
+from PyQt6.QtCore import QEvent, QEventLoop, QPointF, QSettings, Qt, QTimer
 from PyQt6.QtGui import QMouseEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
@@ -43,11 +43,20 @@ def open_window(size=(1280, 720)):
     return window
 
 
-def settle(window, jobs=None):
+def finish(jobs):
+    """Until these have ended and been painted. Like the real event loop, it sleeps meanwhile."""
+    for _ in range(2):
+        QApplication.processEvents()
+        while any(job.busy for job in jobs if not sip.isdeleted(job)):
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            QApplication.processEvents()
+
+
+def settle(window):
     """Until all work has ended and been painted. Returns the longest stall on the way."""
     longest, quiet = 0.0, 0
-    chores = [] if jobs else [t for t in window.findChildren(QTimer) if not t.interval()]
-    jobs = jobs or window.findChildren(Job)
+    chores = [timer for timer in window.findChildren(QTimer) if not timer.interval()]
+    jobs = window.findChildren(Job)
     while quiet < 2:
         began = time.perf_counter()
         QApplication.processEvents()

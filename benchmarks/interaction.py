@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from driving import mouse, open_window, settle
+from driving import finish, mouse, open_window, settle
 from matplotlib_race import dragging
 from timing import medians, show
 
@@ -27,12 +27,13 @@ def load(view="paths", optimizers=CLASSIC, **landscape):
 
 def drag(what, grip=None, peer=None):
     """Circle around the start handle, or around another point of the canvas."""
+    page.playback.to_end()  # the drag before this one ended in a replay
     x, y = grip or page.canvas.figure.regions()[0].handle
 
     def move():
         turn = next(turns) / 7
         mouse(page.canvas, "move", x + 25 * math.cos(turn), y + 25 * math.sin(turn))
-        settle(window, jobs)
+        finish(jobs)
 
     for kind in ("hover", "press"):
         mouse(page.canvas, kind, x, y)
@@ -57,6 +58,6 @@ drag("orbit, the same", (800, 100))
 for noise in (0, 1):
     load(steps=100_000, noise=noise)
     page.playback.to_start()
-    frame = medians(lambda: (page.playback.advance(1 / 60), settle(window, jobs)), rounds=450)
+    frame = medians(lambda: (page.playback.advance(1 / 60), finish(jobs)), rounds=450)
     show(f"a frame of playing 100,000 steps, noise {noise}", *frame)
 window.shut_down()

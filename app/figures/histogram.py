@@ -11,6 +11,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.figures.axes import Scale
 from ravine.app.figures.sketch import Colour, Sketch
 from ravine.app.figures.theme import SMALL, mix, text_width
+from ravine.app.right_of_way import give_way
 from ravine.core.elementwise import Array
 from ravine.core.histogram import Bins, Histogram, span_of
 from ravine.core.notation import format_number, percent
@@ -130,6 +131,7 @@ def _round_level(top: float) -> float:
 
 @lru_cache(maxsize=64)
 def _shares(histogram: Histogram, bins: Bins) -> Array:
+    give_way()  # a layout asks for thousands
     return histogram.on(bins)
 
 
