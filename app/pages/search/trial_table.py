@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PyQt6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, Qt, pyqtSignal
-from PyQt6.QtGui import QColor
+from PyQt6.QtCore import QItemSelection, QModelIndex, QSignalBlocker, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QStandardItemModel
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from ravine.app.controls.widgets import describe, plain_table, tooltip
@@ -20,6 +20,7 @@ from ravine.core.notation import format_number
 ROW = 22
 VALIDATION = "validation"
 Role, Order = Qt.ItemDataRole, Qt.SortOrder
+ANSWERED = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole)))
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def _columns(findings: Findings) -> list[Column]:
     ]
 
 
-class _Trials(QAbstractTableModel):
+class _Trials(QStandardItemModel):
+    """It holds no items. Qt asks for the size thousands of times a paint, and so answers itself."""
+
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.columns: list[Column] = []
@@ -61,20 +64,15 @@ class _Trials(QAbstractTableModel):
     def show(self, columns: list[Column], trials: list[Trial]) -> None:
         self.beginResetModel()
         self.columns, self.trials = columns, trials
+        with QSignalBlocker(self):  # news of a new column would move the sort to another
+            self.setColumnCount(len(columns))
+            self.setHorizontalHeaderLabels([column.title for column in columns])
+            self.setRowCount(len(trials))
         self.endResetModel()
 
-    def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self.trials)
-
-    def columnCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
-            return self.columns[section].title
-        return None
-
     def data(self, index: QModelIndex, role: int = 0) -> Any:
+        if role not in ANSWERED:
+            return None
         trial, column = self.trials[index.row()], self.columns[index.column()]
         if role == Role.DisplayRole:
             return column.text(trial)
@@ -98,6 +96,7 @@ class TrialTable(QTableView):
         self.setModel(self.rows)
         self.setTabKeyNavigation(False)
         self.setAutoScroll(False)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         side, header = plain_table(self)
         side.setDefaultSectionSize(ROW)
         self.header = header
