@@ -128,7 +128,8 @@ def _rules(theme: Theme) -> str:
     icons = (resources.FOLDER / "icons").as_posix()
     sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))
     tints = (TINTED.substitute(place=place, own=own) for place, own in enumerate(theme.palette))
-    return sheet.substitute(_colours(theme), icons=icons) + "".join(tints)
+    tick = "check-dark" if theme is DARK else "check"  # its colours are the pale ones
+    return sheet.substitute(_colours(theme), icons=icons, tick=tick) + "".join(tints)
 
 
 def _colours(theme: Theme) -> dict[str, str]:

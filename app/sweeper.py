@@ -11,7 +11,7 @@ from PyQt6.QtCore import QObject, QTimer
 
 CHECK_EVERY = 2.0  # seconds
 AT_REST = 0.02  # the share of a core, below which nothing is playing, computing or being dragged
-DUE, OVERDUE = 5, 500  # younger collections since the last full one
+DUE, OVERDUE = 5, 100  # younger collections since the last full one; overdue, it waits no more
 
 
 class Sweeper(QTimer):

@@ -42,7 +42,7 @@ LARGE = {
 
 size = tuple(map(int, sys.argv[1:])) or (1280, 720)
 window = open_window(size)
-store, landscape, every_stall = window.store, window.page, []
+store, landscape, every_stall, sweeps = window.store, window.page, [], []
 
 
 def measure(what, actions):
@@ -55,6 +55,7 @@ def measure(what, actions):
         window.page.transport.loop.setChecked(False)  # or the painter would never rest
         window.page.playback.pause()
         stalls[name] = max(stall, settle(window), stalls.get(name, 0))
+    sweeps.append(seconds(gc.collect))  # as the window does in any pause, and this script has none
     every_stall.extend(stalls.values())
     worst = sorted(stalls, key=stalls.get, reverse=True)[:3]
     listed = ", ".join(f"{name} {stalls[name] * 1e3:.0f} ms" for name in worst)
@@ -153,5 +154,5 @@ for wait in (5000, 3000):  # the first lets timers run out
     QTimer.singleShot(wait, loop.quit)
     loop.exec()
 print(f"idle: {(time.process_time() - used) / 3:.2%} of a core")
-show("a full garbage collection, which waits for such a rest", seconds(gc.collect))
+show("the longest full garbage collection, in a pause", max(sweeps))
 window.shut_down()

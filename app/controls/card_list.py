@@ -65,6 +65,9 @@ class CardList(QWidget):
         entries = list(self.entries)
         entries[first], entries[second] = entries[second], entries[first]
         self._set(entries)
+        if self.cards[first].fold.isChecked() != self.cards[second].fold.isChecked():
+            for index in (first, second):  # the open drawer moves with its run
+                self.cards[index].fold.toggle()
 
     def work_out(self, entries: Callable[[Scene, list[Any]], list[Any]]) -> None:
         """Replace the list with one that may take a while to make."""

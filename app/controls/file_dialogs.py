@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from ravine.app.preferences import settings
+from ravine.app.style import icon
+
+# Qt's own dialog has black arrows, even on a dark theme.
+ARROWS = {"backButton": "left", "forwardButton": "right", "toParentButton": "up"}
 
 
 def ask_what_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -24,6 +28,9 @@ def ask_where_to_save(parent: QWidget, name: str, kinds: str) -> Path | None:
 
 
 def _ask(dialog: QFileDialog) -> Path | None:
+    for button in dialog.findChildren(QToolButton):
+        if button.objectName() in ARROWS:
+            button.setIcon(icon(ARROWS[button.objectName()]))
     file = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if file is not None:

@@ -98,7 +98,7 @@ def with_settings(training: Training, settings: Mapping[str, float]) -> Training
             run = run.edit(initializer="normal")
         if "momentum" in changes:
             if not (key := momentum_key(run.optimizer)):
-                problem = f"{run.optimizer.name} has no momentum; choose Momentum or Adam, say"
+                problem = f"{run.optimizer.name} has no momentum; choose one that has, such as Adam"
                 raise BadInput(problem, "momentum")
             changes[key] = changes.pop("momentum")
         return training.edit(**shared, runs=[run.edit(**changes)])

@@ -338,8 +338,10 @@ def test_a_card_takes_the_colour_of_the_run_that_moves_into_it(user, theme):
     window = user.open()
     window.set_theme(theme.name)
     cards = window.page.findChild(CardList)
+    user.click(cards.cards[1].fold)
     cards.swap(0, 1)
     user.qtbot.wait(100)
+    assert [card.fold.isChecked() for card in cards.cards[:2]] == [True, False]
     for card, colour in zip(cards.cards, (2, 1, 3), strict=False):
         for widget in (card.shown, card.findChild(QSlider)):
             pixels = pixels_of(image := widget.grab().toImage())

@@ -115,7 +115,8 @@ class SearchPage(Page):
         self.network.setText(_describe(scene))
         self.run.show_names(labels(scene.training.runs), 0)
         for key, control in self.ranges.items():
-            if (span := dict(self.search.ranges).get(key)) != control.value:
+            span = dict(self.search.ranges).get(key)
+            if span != control.value or control.mistake.text():
                 control.display(span)
         self.mistake.say()
         if self.unanswered and (known := self._known()).trials:

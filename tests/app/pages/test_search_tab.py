@@ -115,6 +115,14 @@ def test_mistakes_show_beside_their_range_and_change_nothing(user):
     assert page.search.keys == ("lr", "l2", "width")
 
 
+def test_a_refusal_goes_with_the_next_edit(user):
+    page = user.open({"view": "search"}).page
+    user.click("Vary momentum", QPointF(8, 12))
+    assert page.ranges["momentum"].mistake.text()
+    user.pick(page.run, "Momentum")
+    assert not page.ranges["momentum"].mistake.text()
+
+
 def test_a_search_exports_as_a_table_a_still_and_a_clip(tmp_path):
     import av
 
