@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
 from ravine.app.figures.search import SearchFigure
 from ravine.app.views import View
@@ -24,7 +25,18 @@ def _inputs(scene: Scene) -> Hashable:
 
 
 def _compute(scene: Scene, report: Report) -> Findings:
-    return search(scene, report=report, notebook=notebook_of(scene))
+    def tell(done: float, partial: Any = None) -> None:
+        report(done, partial and _digested(partial))
+
+    findings = _digested(search(scene, report=tell, notebook=notebook_of(scene)))
+    _ = findings.edges
+    return findings
+
+
+def _digested(findings: Findings) -> Findings:
+    """Findings keep what they work out, and thousands of trials would hold up the window."""
+    _ = findings.chosen, findings.lost
+    return findings
 
 
 def _dress(findings: Findings, scene: Scene) -> Findings:

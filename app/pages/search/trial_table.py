@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from PyQt6.QtCore import QItemSelection, QModelIndex, QSignalBlocker, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QStandardItemModel
-from PyQt6.QtWidgets import QHeaderView, QTableView
+from PyQt6.QtGui import QColor, QPalette, QStandardItemModel
+from PyQt6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from ravine.app.controls.widgets import describe, plain_table, tooltip
 from ravine.app.figures.trials import score_text
@@ -20,7 +20,6 @@ from ravine.core.notation import format_number
 ROW = 22
 VALIDATION = "validation"
 Role, Order = Qt.ItemDataRole, Qt.SortOrder
-ANSWERED = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole)))
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,27 @@ class _Trials(QStandardItemModel):
         self.endResetModel()
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
-        if role not in ANSWERED:
-            return None
-        trial, column = self.trials[index.row()], self.columns[index.column()]
+        trial, column = self.at(index)
         if role == Role.DisplayRole:
             return column.text(trial)
         if role == Role.ToolTipRole:
             return tooltip(f"Round {trial.round}; {trial.outcome.ending or 'finished'}")
-        if role == Role.ForegroundRole and trial.outcome.ending and column.title == VALIDATION:
-            return QColor(current_theme().warning if trial.outcome.lost else current_theme().danger)
         return None
+
+    def at(self, index: QModelIndex) -> tuple[Trial, Column]:
+        return self.trials[index.row()], self.columns[index.column()]
+
+
+class _Cell(QStyledItemDelegate):
+    """One call into Python for each cell, where Qt's own would ask for seven roles."""
+
+    def initStyleOption(self, option: Any, index: Any) -> None:
+        trial, column = index.model().at(index)
+        option.index, option.text = index, column.text(trial)
+        option.features |= option.ViewItemFeature.HasDisplay
+        if trial.outcome.ending and column.title == VALIDATION:
+            colour = current_theme().warning if trial.outcome.lost else current_theme().danger
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(colour))
 
 
 class TrialTable(QTableView):
@@ -94,6 +104,7 @@ class TrialTable(QTableView):
         self._filling = False
         self.rows = _Trials(self)
         self.setModel(self.rows)
+        self.setItemDelegate(_Cell(self))
         self.setTabKeyNavigation(False)
         self.setAutoScroll(False)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
