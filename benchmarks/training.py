@@ -1,6 +1,7 @@
 """Training against torch: an Adam step, measuring, all cores, the window, and peak memory."""
 
 import contextlib
+import math
 import sys
 import tempfile
 import threading
@@ -19,6 +20,7 @@ from ravine.core.network.trainer import Trainer
 from ravine.core.network.training import train
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.processor import cores, one_blas_thread
+from ravine.core.speed import compiled
 
 STEPS = 100
 
@@ -164,6 +166,7 @@ def frame_rate():
 
 
 if __name__ == "__main__":
+    compiled.PATIENCE = math.inf  # these steps stay on numpy; `fast` times the compiled ones
     if sys.platform == "linux":
         large_data()  # first, while torch is not in memory
     digits = prepare(Data())
