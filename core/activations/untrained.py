@@ -4,10 +4,8 @@ It computes in float64, so a signal can grow to 1e300 or shrink to 1e-300 and st
 A small network tries float32 first, which makes the sliders twice as fast.
 """
 
-import threading
 from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -21,7 +19,7 @@ from ravine.core.base.blocks import BLOCK, blocks
 from ravine.core.base.cache import Cache
 from ravine.core.base.cost import Cost
 from ravine.core.base.processor import one_blas_thread
-from ravine.core.base.progress import POLL_SECONDS, Cancelled, Report, silent, waiting
+from ravine.core.base.progress import Report, silent, stoppable_with_progress, waiting
 from ravine.core.elementwise import Array
 from ravine.core.network.model.network import Architecture, Network, random_stream
 
@@ -89,7 +87,10 @@ def _propagate(
     rows = len(batches[0])
     work = partial(measure, network, batches, random_stream(seed, GRADIENT), gradients)
     is_slow = architecture.batch_norm and rows * max(x.shape[1], *architecture.hidden) > 4 * BLOCK
-    profile = _in_background(work, report) if is_slow else work(report)
+    if is_slow:
+        profile = stoppable_with_progress(one_blas_thread()(work), report, _background)
+    else:
+        profile = work(report)
     return replace(profile, is_fragile=_is_fragile(architecture))
 
 
@@ -123,22 +124,3 @@ def _batch_rows(architecture: Architecture, samples: int, features: int) -> int:
     if architecture.batch_norm:
         return samples
     return min(samples, max(BLOCK // max(features, *architecture.hidden), COMPARED))
-
-
-def _in_background(work: Callable[[Report], Profile], report: Report) -> Profile:
-    """Run work that seldom reports. Stopping returns at once; the work ends at its next report."""
-    done, stopped = 0.0, threading.Event()
-
-    def record(fraction: float, partial: object = None) -> None:
-        nonlocal done
-        if stopped.is_set():
-            raise Cancelled
-        done = fraction
-
-    future = _background.submit(one_blas_thread()(work), record)
-    try:
-        while not wait([future], POLL_SECONDS).done:
-            report(done)
-        return future.result()
-    finally:
-        stopped.set()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Executor, Future, wait
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -44,18 +44,38 @@ def stoppable(work: Callable[[], T], report: Report) -> T:
 
     The call runs on a thread of its own. If the job is cancelled, nothing waits for that thread.
     """
+    return stoppable_with_progress(lambda _: work(), report)
+
+
+def stoppable_with_progress(
+    work: Callable[[Report], T], report: Report, executor: Executor | None = None
+) -> T:
+    """The same for work that seldom reports. Once cancelled, it ends at its next report."""
+    fraction, abandoned = 0.0, threading.Event()
     outcome: Future[T] = Future()
+
+    def record(done: float, partial: object = None) -> None:
+        nonlocal fraction
+        if abandoned.is_set():
+            raise Cancelled
+        fraction = done
 
     def run() -> None:
         try:
-            outcome.set_result(work())
+            outcome.set_result(work(record))
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
-    while not wait([outcome], POLL_SECONDS).done:
-        report(0.0)
-    return outcome.result()
+    try:
+        if executor:
+            executor.submit(run)
+        else:
+            threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
+        while not wait([outcome], POLL_SECONDS).done:
+            report(fraction)
+        return outcome.result()
+    finally:
+        abandoned.set()
 
 
 def has_stoppable_calls() -> bool:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 import tokenize
 import traceback
 import zipfile
@@ -24,7 +23,7 @@ from ravine.core.base.language import (
     tr,
     translatable,
 )
-from ravine.core.base.progress import Cancelled, Report, silent, stoppable, subtask
+from ravine.core.base.progress import Report, silent, stoppable_with_progress, subtask
 from ravine.core.network.data import READING_KEYS, Data, labels_beside
 from ravine.core.network.data.arrays import from_arrays
 from ravine.core.network.data.built_in import BUILT_IN, POINTS
@@ -118,21 +117,11 @@ def _table_size(data: Data) -> TableSize:
 
 def _read_stoppably(data: Data, report: Report) -> Samples:
     """Read on a thread of its own, so that no step of the reading can delay a cancellation."""
-    fraction, abandoned = 0.0, threading.Event()
-
-    def note(done: float, partial: object = None) -> None:
-        nonlocal fraction
-        fraction = done
-        if abandoned.is_set():
-            raise Cancelled
-
     try:
-        return stoppable(lambda: _read(data, note), lambda done, partial=None: report(fraction))
+        return stoppable_with_progress(partial(_read, data), report)
     except BadInput as error:
         traceback.clear_frames(error.__traceback__)  # or they keep the file's content in memory
         raise
-    finally:
-        abandoned.set()
 
 
 def _read(data: Data, report: Report) -> Samples:
