@@ -64,8 +64,8 @@ def format_number(value: float, digits: int = 4, *, zeros: bool = False) -> str:
     """The short way to write a value: 0.001, 3e-4, 12500, −7. `zeros` keeps those of 0.500."""
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    value = round_to_digits(value, digits) + 0.0  # adding zero drops the sign of −0
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    value = round_to_digits(value, digits) + 0.0  # adding zero drops the sign of −0
     if value == 0 or 1e-3 <= abs(value) < 1e6:
         layout = f".{max(digits - 1 - int(exponent), 0)}f" if zeros and value else ".15g"
         return f"{value:{layout}}".replace("-", "−")

@@ -1,7 +1,7 @@
 import pytest
 
 from ravine.core import BadInput
-from ravine.core.base.notation import parse_number, readings
+from ravine.core.base.notation import format_number, parse_number, readings
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,7 @@ def test_a_comma_before_three_digits_is_clear_only_in_a_count():
     assert [parse_number(text, whole=True) for text in ("1,500", "1.500", "1.500e3")] == [1500] * 3
     with pytest.raises(BadInput, match=r"could be 1500 or 1\.500"):
         parse_number("1,500")
+
+
+def test_a_number_that_rounds_past_the_largest_float_is_still_written():
+    assert [format_number(value, 2) for value in (1.79e308, -1.79e308)] == ["1.8e308", "−1.8e308"]
