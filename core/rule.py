@@ -59,7 +59,7 @@ class Optimizer(Named):
         """Make one update, in place, to a dict of numbers or arrays."""
         states: dict[Any, _State] = vars(self).setdefault("_state", {})
         for key, value in params.items():
-            _check_entry(key, value, grads, states.get(key))
+            check_entry(key, value, grads, states[key].shape if key in states else None)
         for key, value in params.items():
             # float16 cannot hold a usual eps or a squared gradient, so the rule gets float32.
             dtype = np.promote_types(np.result_type(value, 0.0), np.float32)
@@ -197,7 +197,10 @@ def _store(params: MutableMapping[Any, Any], key: object, new: Array) -> None:
         params[key] = type(old)(new) if isinstance(old, np.floating) else float(new)
 
 
-def _check_entry(key: object, w: Any, grads: Mapping[Any, Any], state: _State | None) -> None:
+def check_entry(
+    key: object, w: Any, grads: Mapping[Any, Any], old_shape: tuple[int, ...] | None = None
+) -> None:
+    """Refuse an entry of params that `update` could not change, or whose gradient does not fit."""
     if key not in grads:
         raise BadInput(tr("grads has no entry for {key}", key=repr(key)))
     is_array = isinstance(w, np.ndarray) and w.dtype.kind == "f" and w.flags.writeable
@@ -222,11 +225,11 @@ def _check_entry(key: object, w: Any, grads: Mapping[Any, Any], state: _State | 
                 shape=np.shape(w),
             )
         )
-    if state and state.shape != np.shape(w):
+    if old_shape not in (None, np.shape(w)):
         raise BadInput(
             tr(
                 "params[{key}] had shape {shape} before. Use a new optimizer for a new shape.",
                 key=repr(key),
-                shape=state.shape,
+                shape=old_shape,
             )
         )

@@ -117,7 +117,8 @@ class _BookRun:
                 tr("{name}.update must not add or remove keys of params", name=self._adapter.name)
             )
         for key, array in before.items():
-            if isinstance(array, np.ndarray) and params[key] is not array:
+            holds_floats = isinstance(array, np.ndarray) and array.dtype.kind == "f"
+            if holds_floats and params[key] is not array:
                 array[...] = params[key]  # it wrote `params[key] = params[key] - step`
                 params[key] = array
 

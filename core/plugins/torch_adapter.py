@@ -27,7 +27,7 @@ from ravine.core.plugins.settings import (
     values_of,
 )
 from ravine.core.plugins.torch_run import Evaluation, TensorForm, TorchRun
-from ravine.core.rule import ClosureOptimizer, LineSearchOptimizer, Optimizer
+from ravine.core.rule import ClosureOptimizer, LineSearchOptimizer, Optimizer, check_entry
 from ravine.core.settings.parameters import Number
 
 FORMS = [
@@ -131,6 +131,8 @@ class TorchAdapter(PluginOptimizer, ClosureOptimizer):
             TorchRun(self, self.form, [np.zeros(2, np.float32)], self.lr, 0)
 
     def update(self, params: MutableMapping[Any, Any], grads: Mapping[Any, Any]) -> None:
+        for key, value in params.items():
+            check_entry(key, value, grads)
         self._update(params, grads, 0.0, None)
 
     def step(self, params: Any, grads: Any, loss: float, closure: Callable[[], Any]) -> None:

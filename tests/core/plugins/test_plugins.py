@@ -307,3 +307,11 @@ def test_torch_is_not_loaded_for_a_plug_in_that_does_not_use_it(tmp_path):
     script = "from ravine.core.plugins.loading import *; load_plugin('mine.py')"
     script += "; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
+
+
+def test_a_new_array_is_not_rounded_into_an_array_of_integers(load):
+    params = {"w": np.array([1, 2])}
+    load(book_class("params[key] = params[key] - self.lr * g"))(lr=0.25).update(
+        params, {"w": np.ones(2)}
+    )
+    assert params["w"].tolist() == [0.75, 1.75]

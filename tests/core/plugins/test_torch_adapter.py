@@ -154,3 +154,16 @@ class Heavy(SGD):
     assert "lr" in declared(heavy) and "momentum" not in declared(heavy)
     expected = by_autograd(torch.optim.SGD, 5, lr=0.002, momentum=0.9)
     assert descend(F, heavy(lr=0.002), START, 5).points == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("w", "grads", "problem"),
+    [
+        (np.array([1, 2]), {"w": np.ones(2)}, "array of floats"),
+        (np.ones((2, 3)), {"w": np.ones((3, 2))}, r"is of shape \(3, 2\)"),
+        (np.ones(2), {}, "no entry for 'w'"),
+    ],
+)
+def test_update_refuses_what_a_built_in_optimizer_refuses(w, grads, problem):
+    with pytest.raises(BadInput, match=problem):
+        from_torch(torch.optim.SGD, lr=0.1).update({"w": w}, grads)
