@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ravine.core.activations.user_models import MODELS, UserModel
-from ravine.core.base.errors import BadInput
+from ravine.core.base.errors import BadInput, not_a_file
+from ravine.core.base.files import expand_home, real
 from ravine.core.base.language import tr, translatable
 from ravine.core.base.progress import Report, silent
 from ravine.core.optimizers import OPTIMIZERS
@@ -62,7 +63,7 @@ def load_plugin(path: Path | str, *, apart: bool = False) -> list[str]:
     cannot run is logged as a warning, and the others still load. With `apart`, the models run in a
     worker process, as they do for the window.
     """
-    plugin = prepare(Path(path).expanduser().resolve(), apart=apart)
+    plugin = prepare(real(expand_home(path)), apart=apart)
     for complaint in plugin.complaints():
         logging.getLogger("ravine").warning(complaint)
     return install(plugin)
@@ -70,7 +71,7 @@ def load_plugin(path: Path | str, *, apart: bool = False) -> list[str]:
 
 def prepare(path: Path, report: Report = silent, *, apart: bool = False) -> Plugin:
     """Run the file and try its optimizers. This changes no catalog, so any thread may do it."""
-    source = read_source(path)
+    source = _read_source(path)
     if apart and b"MODELS" in source:  # no other file should wait for a process to start
         has_optimizers, models = _offered_apart(path, source, report)
         originals = _originals(path, source) if has_optimizers else {}
@@ -146,10 +147,10 @@ def _withdraw(models: dict[str, UserModel]) -> None:
         MODELS.pop(name, None)
 
 
-def read_source(path: Path) -> bytes:
+def _read_source(path: Path) -> bytes:
+    if problem := not_a_file(path):
+        raise BadInput(problem)
     try:
-        if path.exists() and not path.is_file():
-            raise BadInput(tr("{path} is not a file; choose a Python file", path=path))
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(
                 tr(

@@ -274,10 +274,16 @@ def test_maps_and_tuning_go_around_the_settings_that_a_class_refuses(load):
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
-    with pytest.raises(BadInput, match=r"cannot read .*gone.py"):
+    with pytest.raises(BadInput, match=r"there is no file .*gone.py"):
         load_plugin(tmp_path / "gone.py")
-    with pytest.raises(BadInput, match="is not a file"):
+    with pytest.raises(BadInput, match="a folder or a device, not a file"):
         load_plugin(tmp_path)
+
+
+def test_a_name_that_starts_with_a_tilde_is_an_ordinary_file(load, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~old.py").write_text(BALL, encoding="utf-8")
+    assert load_plugin("~old.py") == ["Ball"]
 
 
 def test_a_file_with_a_byte_order_mark_and_windows_line_ends_loads(load):
