@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 POLL_SECONDS = 0.05
@@ -39,6 +39,23 @@ def waiting(report: Report, done: float) -> Report:
     return between(report, done, done)
 
 
+def cancellable(report: Report, abandoned: threading.Event) -> Report:
+    """The Report for work on another thread. A thread cannot be killed, so it must end itself."""
+
+    def report_or_stop(done: float, partial: object = None) -> None:
+        if abandoned.is_set():
+            raise Cancelled
+        report(done, partial)
+
+    return report_or_stop
+
+
+def wait_for(future: Future[Any], on_wait: Callable[[], None]) -> None:
+    """Wait until it is done. `on_wait` is called often, and may raise to end the wait."""
+    while not wait([future], POLL_SECONDS).done:
+        on_wait()
+
+
 def stoppable(work: Callable[[], T], report: Report) -> T:
     """The result of a long call that cannot report, such as a library's or a user's.
 
@@ -56,13 +73,11 @@ def stoppable_with_progress(
 
     def record(done: float, partial: object = None) -> None:
         nonlocal fraction
-        if abandoned.is_set():
-            raise Cancelled
         fraction = done
 
     def run() -> None:
         try:
-            outcome.set_result(work(record))
+            outcome.set_result(work(cancellable(record, abandoned)))
         except BaseException as error:
             outcome.set_exception(error)
 
@@ -71,8 +86,7 @@ def stoppable_with_progress(
             executor.submit(run)
         else:
             threading.Thread(target=run, name=THREAD_NAME, daemon=True).start()
-        while not wait([outcome], POLL_SECONDS).done:
-            report(fraction)
+        wait_for(outcome, lambda: report(fraction))
         return outcome.result()
     finally:
         abandoned.set()

@@ -9,7 +9,7 @@ import os
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from typing import Any
 
 from ravine.core.base.cache import Cache
 from ravine.core.base.language import language, set_language
-from ravine.core.base.progress import POLL_SECONDS, Report, silent
+from ravine.core.base.progress import Report, silent, wait_for
 
 Work = Callable[[Any, Report], Any]
 
@@ -101,6 +101,5 @@ def _dask_client(executor: Executor, on_wait: Callable[[], None]) -> Any:
     # An executor does not say which client made it, so one of its workers is asked.
     # The unique argument stops Dask from reusing an earlier answer.
     address = executor.submit(lambda _: dask.get_worker().address, uuid.uuid4().hex)
-    while not wait([address], POLL_SECONDS).done:
-        on_wait()
+    wait_for(address, on_wait)
     return client if address.result() in client.nthreads() else None

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 from ravine.core.base.errors import BadInput, Failure, explain
 from ravine.core.base.language import tr
 from ravine.core.base.processor import one_blas_thread
-from ravine.core.base.progress import POLL_SECONDS, Cancelled, Report
+from ravine.core.base.progress import POLL_SECONDS, Report, cancellable
 from ravine.core.parallel.remote import Work, WorkMissing, remote_submitter
 from ravine.core.parallel.workers import NoRoom, WorkerDied, Workers
 
@@ -147,17 +147,10 @@ def _submitter(executor: Executor, work: Work, on_wait: Callable[[], None]) -> I
         yield lambda item, report, _: executor.stream(partial(work, item), report)
     elif isinstance(executor, ThreadPoolExecutor):
         abandoned = threading.Event()
-
-        def on_thread(item: object, report: Report) -> Any:
-            def report_or_stop(done: float, partial: object = None) -> None:
-                if abandoned.is_set():  # a thread cannot be killed, so its task must end itself
-                    raise Cancelled
-                report(done, partial)
-
-            return work(item, report_or_stop)
-
         try:
-            yield lambda item, report, _: executor.submit(on_thread, item, report)
+            yield lambda item, report, _: executor.submit(
+                work, item, cancellable(report, abandoned)
+            )
         finally:
             abandoned.set()
     else:

@@ -7,7 +7,7 @@ A model that crashes or never ends also does less harm in a process of its own.
 import threading
 import weakref
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from ravine.core.base.cache import Cache
 from ravine.core.base.errors import Failure
 from ravine.core.base.language import tr
 from ravine.core.base.processor import cores
-from ravine.core.base.progress import POLL_SECONDS, Report, silent
+from ravine.core.base.progress import POLL_SECONDS, Report, silent, wait_for
 from ravine.core.network.model.initializers import Initializer
 from ravine.core.parallel.workers import WorkerDied, Workers
 
@@ -45,16 +45,14 @@ class ModelProcess:
         while not self._lock.acquire(timeout=POLL_SECONDS):
             report(0)
         try:
-            if self._last and self._last[0] != subject and self.is_busy:
+            if self._last and self._last[0] == subject:
+                wait_for(self._last[1], partial(report, 0))
+            elif self.is_busy:
                 self._end()
                 self._start()
-            while self._last and self._last[0] == subject and self.is_busy:
-                wait([self._last[1]], POLL_SECONDS)
-                report(0)
             future: Future[T] = self._workers.stream(work, silent)
             self._last = subject, future
-            while not wait([future], POLL_SECONDS).done:
-                report(0)
+            wait_for(future, partial(report, 0))
             return future.result()
         finally:
             self._lock.release()
