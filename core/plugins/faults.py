@@ -30,14 +30,18 @@ def place_in(file: str, line: int) -> str:
     return tr("{file}, line {line}", file=Path(file).name, line=line)
 
 
+def first_line(error: BaseException) -> str:
+    """The type of an error, and the start of its message."""
+    detail = error.msg if isinstance(error, SyntaxError) else str(error)
+    return ": ".join(filter(None, [type(error).__name__, detail.partition("\n")[0][:400]]))
+
+
 def fault(error: BaseException, file: str, name: str = "") -> Fault:
     """Describe an error at its last line in `file`, or else at its last line outside Ravine."""
     places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
-    detail = str(error)
     if isinstance(error, SyntaxError):
         places.append((error.filename or file, error.lineno))
-        detail = error.msg
-    problem = ": ".join(filter(None, [type(error).__name__, detail.partition("\n")[0][:400]]))
+    problem = first_line(error)
     if isinstance(error, NameError) and error.name == "np":
         problem, name = tr("add `import numpy as np` at the top of the file"), ""
     outside = [

@@ -21,7 +21,7 @@ from ravine.core.network.model import Hooks, Mode, Observation
 from ravine.core.network.model.parameters import Parameter, Parameters
 from ravine.core.plugins.torch_model import functions
 from ravine.core.plugins.torch_model.errors import place_of
-from ravine.core.plugins.torch_model.layer_choice import all_layers, is_block
+from ravine.core.plugins.torch_model.layer_choice import all_layers, has_parameters, is_block
 from ravine.core.plugins.torch_model.redrawing import EMBEDDINGS, is_norm
 from ravine.core.plugins.torch_model.tensors import as_array, floats_in, mapped
 
@@ -39,7 +39,7 @@ class Call:
     output: Any = lambda: None  # a weak reference
     depends_on_weights: bool = False
     sets_scale: bool = False  # it is a norm or an embedding, or ends in one
-    has_free_scale: bool = False  # that, or a norm reads it
+    has_free_scale: bool = False  # it sets the scale, or a norm reads its output
     is_reached: bool = False
     dead: float = 0.0
     trials: int = 0
@@ -180,14 +180,14 @@ class TorchModel:
         self._counts[module] += not self._is_going_back
         count, name = self._counts[module], self._names[module]
         self._running.append(Call(module, name if count <= 1 else f"{name}#{count}"))
-        self._has_met_weights |= any(True for _ in module.parameters(recurse=False))
+        self._has_met_weights |= has_parameters(module, recurse=False)
         if is_norm(module):
             for call in self._sources_of(next(floats_in(args), None)):
                 call.has_free_scale = True
 
     def _after(self, module: Any, args: Any, output: Any) -> Any:
         call = self._running.pop()
-        has_weights = not is_block(module) and any(True for _ in module.parameters())
+        has_weights = not is_block(module) and has_parameters(module)
         if has_weights:
             self._has_met_weights = True
             if not is_norm(module):
@@ -198,7 +198,7 @@ class TorchModel:
             output = mapped(self._started, output)
         tensors = list(floats_in(output))
         # A module such as Identity returns its input, which the model may still use by that name.
-        is_input = any(x is output for x in args) and not any(True for _ in module.parameters())
+        is_input = any(x is output for x in args) and not has_parameters(module)
         if is_traced and not (earlier or is_input):  # an earlier call has made an alias already
             output = mapped(lambda x: _Alias.apply(x) if x.requires_grad else x, output)
         passed_on = next(floats_in(output), None)
@@ -206,7 +206,7 @@ class TorchModel:
             self._watch_gradients([x for x in self.calls if x.module is module], tensors)
         elif tensors and self._is_measured(call):
             call.depends_on_weights = self._has_met_weights and (
-                tensors[0].requires_grad or any(True for _ in module.parameters())
+                tensors[0].requires_grad or has_parameters(module)
             )
             call.sets_scale = is_norm(module) or isinstance(module, EMBEDDINGS)
             call.has_free_scale = call.sets_scale
@@ -223,7 +223,7 @@ class TorchModel:
     def _is_measured(self, call: Call) -> bool:
         module = call.module
         if module is self.module and is_block(module) and module not in self._shown:
-            return not self.calls or bool(call.sharpness)  # no child has told this
+            return not self.calls or bool(call.sharpness)  # no child has shown this
         return self._counts[module] <= MAX_CALLS and (
             self._has_met_weights or module in self._shown
         )
@@ -293,7 +293,7 @@ class TorchModel:
             self._on_activation(function, call, args[0], result)
 
     def _on_activation(self, function: Any, call: Call, x: Any, result: Any) -> None:
-        """It counts for its own module, or else for the layer that feeds it."""
+        """Record an activation function for its own module, or for the layer that feeds it."""
         feeding = self._sources_of(x) if is_block(call.module) else []
         call = feeding[0] if feeding else call
         if function in functions.RELUS:

@@ -56,18 +56,14 @@ def _restoring(model: Any) -> Iterator[None]:
         yield
     finally:
         for container, content in saved:
-            if (container or content) and not _holds(
-                container, content
-            ):  # some dicts refuse to be changed
+            # Only changed ones are written to, because some dicts are read-only.
+            if (container or content) and _identities(container) != _identities(content):
                 container.clear()
                 (container.extend if isinstance(container, list) else container.update)(content)
 
 
-def _holds(container: Any, content: Any) -> bool:
-    def identities(items: Any) -> list[int]:
-        return [*map(id, items), *map(id, items.values() if isinstance(items, dict) else ())]
-
-    return identities(container) == identities(content)
+def _identities(items: Any) -> list[int]:
+    return [*map(id, items), *map(id, items.values() if isinstance(items, dict) else ())]
 
 
 def _copy_tensors(model: Any) -> None:

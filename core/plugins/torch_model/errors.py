@@ -12,7 +12,7 @@ import torch
 
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr
-from ravine.core.plugins.faults import OUR_CODE, Fault, fault, place_in
+from ravine.core.plugins.faults import OUR_CODE, Fault, fault, first_line, place_in
 
 TORCH = str(Path(torch.__file__).parent)
 LIBRARIES = OUR_CODE, TORCH, "<frozen", *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
@@ -38,8 +38,7 @@ def _model_fault(error: BaseException, layer: str, origin: Any) -> Fault:
     if own := [file for file in files if not file.startswith(LIBRARIES)]:
         found = fault(error, own[-1])
     else:
-        detail = str(error).partition("\n")[0][:400]
-        found = Fault(f"{place_of(origin)}{type(error).__name__}: {detail}".removesuffix(": "))
+        found = Fault(place_of(origin) + first_line(error))
     if layer:
         found.problem = tr("{problem} (in the layer '{layer}')", problem=found.problem, layer=layer)
     if isinstance(error, MemoryError | torch.OutOfMemoryError):

@@ -60,7 +60,7 @@ def sharpness(weights: Any) -> float:
     """How much attention prefers one key: 0 if all keys weigh the same, and 1 if one has it all.
 
     `weights` is [sample, …, query, key]. This is the median over the heads. Each head's favourite
-    key is left out, because trained models park their spare attention there.
+    key is left out, because trained models put unneeded attention there (an attention sink).
     """
     weights = (weights[0] if weights.ndim > 2 else weights)[..., -QUERIES:, :].float().nan_to_num()
     heads = weights.reshape(-1, *weights.shape[-2:])

@@ -36,6 +36,10 @@ def is_block(module: Any) -> bool:
     return bool(parts("", module))
 
 
+def has_parameters(module: Any, *, recurse: bool = True) -> bool:
+    return next(module.parameters(recurse=recurse), None) is not None
+
+
 def all_layers(name: str, module: Any) -> list[Named]:
     """Every module inside this one that can be called, outermost first."""
     return [x for part in parts(name, module) for x in (part, *all_layers(*part))]
@@ -81,7 +85,7 @@ def _matches(name: str, pattern: str) -> bool:
 
 
 def _opened(name: str, module: Any) -> list[Named]:
-    """Its parts, where those that only hold other layers are replaced by these."""
+    """Its parts. A part that only holds other layers is replaced by those layers."""
     found = parts(name, module)
     kinds = Counter(type(part) for _, part in found)
     layers: list[Named] = []

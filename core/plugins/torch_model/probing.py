@@ -13,6 +13,7 @@ from ravine.core.activations.as_is import AsIs
 from ravine.core.activations.named_verdicts import NamedLayer, judge_named
 from ravine.core.activations.propagation import LayerStatistics, measure
 from ravine.core.activations.spread import Spread
+from ravine.core.activations.untrained import GRADIENT
 from ravine.core.activations.user_models import Probed, Subject
 from ravine.core.base.cache import Cache
 from ravine.core.base.errors import BadInput, under
@@ -29,7 +30,6 @@ from ravine.core.plugins.torch_model.errors import place_of, plain_errors
 from ravine.core.plugins.torch_model.redrawing import is_norm, redraw
 from ravine.core.plugins.torch_model.tensors import floats_in
 
-GRADIENT = 2  # the purpose of the random stream
 COUNTED = 50_000  # the values of a larger layer that its histogram counts
 
 
@@ -97,20 +97,20 @@ class Prober:
                 tr("none of the chosen layers gave a floating-point tensor for this input")
             )
         is_sampled = any(layer.output.count > COUNTED for layer in layers)
-        has_weights = any(True for _ in module.parameters())
+        has_weights = layer_choice.has_parameters(module)
         judged = [
             NamedLayer(
                 found[call],
-                call.module in main,
-                call.has_free_scale,
-                any(map(is_norm, call.module.modules())),
-                call.is_reached,
-                call.module in trainable,
-                call.trials,
-                call.sharpness,
-                call.is_unscaled,
-                call.is_identical,
-                call.sets_scale,
+                is_main=call.module in main,
+                has_free_scale=call.has_free_scale,
+                has_norm=any(map(is_norm, call.module.modules())),
+                is_reached=call.is_reached,
+                is_trainable=call.module in trainable,
+                trials=call.trials,
+                sharpness=call.sharpness,
+                is_unscaled=call.is_unscaled,
+                is_identical=call.is_identical,
+                sets_scale=call.sets_scale,
             )
             for call in model.calls
             if call.depends_on_weights or not has_weights
