@@ -74,7 +74,7 @@ class Optimizer(Named):
                 _store(params, key, np.reshape(w + change, state.shape))
 
     def decoupled_decay(self, w: T) -> T:
-        """Return the term of the change that only shrinks w. The inspector draws it apart."""
+        """Return the term of the change that only shrinks w. The inspector shows it alone."""
         return 0 * w
 
     def stable_below(self, curvature: Any) -> Any:

@@ -186,18 +186,16 @@ def survey(
     source, x = input_of(activations, data, report, most)
     samples, used = activations.samples if activations.input == "noise" else len(x), x[:most]
     findings = []
-    for index, row in enumerate(activations.rows):
-        if row.visible:
-            architecture = architecture_of(activations, row)
-            part = subtask(report, index, len(activations.rows))
-            key = source, architecture, activations.seed
-            measure = partial(_measure, architecture, used, activations.seed, gradients, part)
-            measured = (
-                _measured.peek((key, True, samples))
-                or _measured.peek((key, gradients, samples))
-                or _measured.get((key, gradients, len(used)), measure)
-            )
-            findings.append(RowResult(index + 1, row, *measured))
+    for number, row, part in _visible_rows(activations, report):
+        architecture = architecture_of(activations, row)
+        key = source, architecture, activations.seed
+        measure = partial(_measure, architecture, used, activations.seed, gradients, part)
+        measured = (
+            _measured.peek((key, True, samples))
+            or _measured.peek((key, gradients, samples))
+            or _measured.get((key, gradients, len(used)), measure)
+        )
+        findings.append(RowResult(number, row, *measured))
     return Survey(activations, data, samples, tuple(findings))
 
 
@@ -205,13 +203,9 @@ def survey_of_model(
     model: UserModel, activations: Activations, data: Data, report: Report
 ) -> Survey:
     findings = []
-    for index, row in enumerate(activations.rows):
-        if row.visible:
-            part = subtask(report, index, len(activations.rows))
-            probed = model.probed(
-                row.initializer.build(), activations.seed, activations.block, part
-            )
-            findings.append(RowResult(index + 1, row, probed.profile, probed=probed))
+    for number, row, part in _visible_rows(activations, report):
+        probed = model.probed(row.initializer.build(), activations.seed, activations.block, part)
+        findings.append(RowResult(number, row, probed.profile, probed=probed))
     # Which modules run can depend on the weights, as in a mixture of experts.
     by_name = [{layer.name: layer for layer in found.profile.layers} for found in findings]
     shared = [name for first in by_name[:1] for name in first if all(name in x for x in by_name)]
@@ -220,6 +214,13 @@ def survey_of_model(
         for found, layers in zip(findings, by_name, strict=True)
     ]
     return Survey(activations, data, 0, tuple(findings), model)
+
+
+def _visible_rows(activations: Activations, report: Report) -> Iterator[tuple[int, Row, Report]]:
+    """Each visible row with its number, from 1, and the Report for its part of the work."""
+    for index, row in enumerate(activations.rows):
+        if row.visible:
+            yield index + 1, row, subtask(report, index, len(activations.rows))
 
 
 def survey_cost(activations: Activations, data: Data) -> Cost:

@@ -47,7 +47,7 @@ class NamedLayer:
     has_norm: bool  # somewhere inside it
     is_reached: bool  # a gradient arrives at its output
     is_trainable: bool
-    trials: int = 0  # the values of each unit on which `dead` rests
+    trials: int = 0  # the number of values of each unit from which `dead` was measured
     sharpness: float = 0.0  # of its attention: 0 if all keys weigh the same, 1 if one has it all
     is_unscaled: bool = False  # its attention does not divide the scores by √d
     is_identical: bool = False  # all its units compute the same
@@ -125,7 +125,7 @@ def _unit_checks(layer: NamedLayer, is_last: bool) -> Iterator[tuple[Symptom, He
     if layer.trials >= MIN_TRIALS:
         is_clear = layer.is_main and layer.trials >= 2 * MIN_TRIALS
         yield Symptom.DEAD, grade(found.dead, DEATH if is_clear else NEARLY_ALL), found.dead
-    if not is_last:  # the last layer may give probabilities, and a sure model saturates them
+    if not is_last:  # the last layer may give probabilities, and a confident model saturates them
         yield Symptom.SATURATED, grade(found.saturated, SATURATION), found.saturated
     if layer.is_unscaled:
         yield Symptom.UNSCALED, grade(layer.sharpness, UNSCALED_SHARPNESS), layer.sharpness

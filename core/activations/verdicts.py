@@ -82,7 +82,7 @@ MULTIPLIER = 30, math.inf
 FRAGILE_SIMILARITY = 0.7, math.inf
 FRAGILE_DIVISOR = 6, 100
 FRAGILE_MULTIPLIER = 6, math.inf
-STEEP = 1.3  # a factor per layer that is borderline as soon as it has added up to 2
+STEEP = 1.3  # a factor per layer above this is borderline once the total factor is above 2
 
 _Check = tuple[Health, Symptom, float]
 
@@ -97,7 +97,7 @@ def judge(profile: Profile) -> Verdict:
 
 
 def _worst(checks: Iterable[_Check], stds: Sequence[float]) -> Diagnosis:
-    """The first of the worst. The checks after a failed one are not made."""
+    """The first of the checks with the worst health. It stops at a check that fails."""
     worst: _Check = Health.HEALTHY, Symptom.STEADY, 0.0
     for check in checks:
         if check[0] > worst[0]:

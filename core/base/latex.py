@@ -6,6 +6,12 @@ import unicodedata
 from ravine.core.base.language import tr
 from ravine.core.base.summary import Summary
 
+
+def _greek_command(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    return "\\" + (name.title() if letter.isupper() else name)
+
+
 _MATH = {
     "±": r"\pm",
     "−": "-",
@@ -28,26 +34,14 @@ _MATH = {
     "ϕ": r"\phi",
     **{letter: f"{{}}^{digit}" for digit, letter in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{letter: f"{{}}_{digit}" for digit, letter in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    **{
-        letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-        for letter in "αβγδεζηθικλμνξπρστυφχψω"
-    },
-    **{
-        letter: "\\"
-        + unicodedata.name(letter).split()[-1].title().replace("Lamda", "Lambda")  # not translated
-        for letter in "ΓΔΘΛΞΠΣΦΨΩ"
-    },
+    **{letter: _greek_command(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"},
 }
 _ESCAPES = str.maketrans(
     {character: f"${command}$" for character, command in _MATH.items()}
     | {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {
-        "[": "{[}",
-        "`": r"\textasciigrave{}",
-        "–": r"\textendash{}",
-        "…": r"\dots{}",
-    }  # \\ would take a [
+    | {"`": r"\textasciigrave{}", "–": r"\textendash{}", "…": r"\dots{}"}
+    | {"[": "{[}"}  # the \\ that ends a row would read [ as the start of its option
 )
 
 

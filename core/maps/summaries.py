@@ -14,7 +14,7 @@ MAX_MINIMA = 12  # the others share a row
 
 
 def basins_summary(race: Race, found: BasinMap | None) -> Summary:
-    """The share of the starts that ends at each minimum."""
+    """The fraction of the starts that ends at each minimum."""
     columns = (
         Column("end", tr("ends at")),
         Column("share", tr("share of the starts"), percent=True),

@@ -22,7 +22,6 @@ def by_family() -> dict[Family, list[type[Optimizer]]]:
     """The optimizers as the menus group them."""
     groups: dict[Family, list[type[Optimizer]]] = {family: [] for family in Family}
     for kind in OPTIMIZERS:
-        groups[vars(kind).get("family", Family.OWN) if kind in BUILT_IN else Family.OWN].append(
-            kind
-        )
+        family = vars(kind).get("family", Family.OWN) if kind in BUILT_IN else Family.OWN
+        groups[family].append(kind)
     return groups

@@ -30,7 +30,7 @@ def serve(folder: str) -> None:
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
-    compiled.MIN_OPERATIONS *= 30  # no core is spare here, so compiling must repay its own seconds
+    compiled.MIN_OPERATIONS *= 30  # all cores are busy, so compile only where it saves much time
     tasks: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
 
     reported_at = -math.inf

@@ -2,7 +2,7 @@
 
 Arithmetic on terms records itself, so code written for numbers builds its own expression when it
 is given terms. A term is built once however often it occurs, so a derivative is never more than a
-few times the size of its expression, and nothing here can take long.
+few times the size of its expression.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -133,7 +133,7 @@ class Graph:
             case "pow":
                 return times(du, times(v, u ** (v - 1))) + times(dv, f * u.apply("log"))
             case "max" | "min":
-                # The side that loses may have no slope at all, as √u has none in max(√u, 1) at 0.
+                # The unused operand may have no derivative, as √u has none in max(√u, 1) at 0.
                 tie = (du + dv) / 2
                 lower, higher = (dv, du) if f.operation == "max" else (du, dv)
                 return self.apply("where", u < v, lower, self.apply("where", v < u, higher, tie))

@@ -13,7 +13,7 @@ from ravine.core.symbolic.expression import Graph, Term
 from ravine.core.symbolic.tokens import Token
 from ravine.core.symbolic.vocabulary import COMPOSED, CONSTANTS, FUNCTIONS, OF_TWO
 
-DEEPEST = 60
+MAX_DEPTH = 60
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 REDUCTION = re.compile(r"\s*(np|numpy|jnp|jax\.numpy|torch)?\.")  # as in np.max and x.max
@@ -80,9 +80,9 @@ class Parser:
 
     def signed(self, *, is_exponent: bool = False) -> Term:
         self.depth += 1
-        if self.depth > DEEPEST:
+        if self.depth > MAX_DEPTH:
             raise self.next.mistake(
-                tr("a formula can nest at most {most} levels deep", most=DEEPEST)
+                tr("a formula can nest at most {most} levels deep", most=MAX_DEPTH)
             )
         if sign := self.take("+", "-"):
             term = self.signed(is_exponent=is_exponent)
@@ -133,13 +133,13 @@ class Parser:
         return self.fraction() if token.text == "frac" else self.call(token)
 
     def number(self) -> Term:
-        token, (comma, fraction) = self.next, (self.tokens[self.index + 1 :] * 2)[:2]
-        text = token.text
+        token, text = self.next, self.next.text
         self.index += 1
-        touching = comma.text == "," and fraction.span[0] == token.span[1] + 1
-        if touching and fraction.kind == "number" and self.inside[-1] != ",":
-            text += "," + fraction.text
-            self.index += 2
+        if self.next.text == "," and self.inside[-1] != ",":  # perhaps a decimal comma, as in 0,5
+            fraction = self.tokens[self.index + 1]
+            if fraction.kind == "number" and fraction.span[0] == token.span[1] + 1:
+                text += "," + fraction.text
+                self.index += 2
         try:
             value = parse_number(text)
         except BadInput as error:
@@ -199,8 +199,7 @@ class Parser:
                 raise name.doubt(
                     tr(
                         "numpy and torch take the second value of {name} for an axis; to "
-                        "compare two "
-                        "values, write {name}imum(a, b)",
+                        "compare two values, write {name}imum(a, b)",
                         name=name.text,
                     )
                 )

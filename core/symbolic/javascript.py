@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ravine.core.symbolic.code_generation import GeneratedCode
 from ravine.core.symbolic.expression import Term
-from ravine.core.symbolic.operations import INFIX, OPERATIONS
+from ravine.core.symbolic.operations import INFIX
 
 # Every other operation has the same name in JavaScript's Math.
 _SPELLINGS = {sign: str(operation.on_floats) for sign, operation in INFIX.items()} | {
@@ -65,6 +65,5 @@ def _spell(term: Term) -> str:
     if not term.operands:
         assert term.number is not None, f"{term.operation} is not among the inputs"
         return json.dumps(term.number)  # it writes Infinity and NaN as JavaScript does
-    assert term.operation in OPERATIONS
     operands = ", ".join(f"{{{index}}}" for index in range(len(term.operands)))
     return _SPELLINGS.get(term.operation, f"Math.{term.operation}({operands})")

@@ -16,7 +16,7 @@ from ravine.core.base.language import tr
 from ravine.core.symbolic.formula import LONGEST, read_formula
 from ravine.core.symbolic.vocabulary import FUNCTIONS
 
-SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a text holds together
+SUM, PRODUCT, POWER, ATOM = range(4)  # operator precedence, from the lowest
 NAMED_NUMBERS = {math.pi: ("pi", ATOM), math.tau: ("2*pi", PRODUCT), math.e: ("e", ATOM)}
 
 

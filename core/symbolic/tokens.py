@@ -180,9 +180,8 @@ class _Scanner:
             if len(unknown) == 1:
                 raise token.mistake(
                     tr(
-                        "'{word}' could be one name or several; put * or brackets "
-                        "between them, or name "
-                        "the variables first, as in f(a, b) =",
+                        "'{word}' could be one name or several; put * or brackets between them, or "
+                        "name the variables first, as in f(a, b) =",
                         word=word[:30],
                     )
                 )

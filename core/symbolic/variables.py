@@ -99,9 +99,8 @@ def _check_indices(undeclared: list[Token], free: list[Token]) -> None:
         if "" in indices or (could_multiply and (is_mixed or is_stray)):
             raise token.doubt(
                 tr(
-                    "{label} could be an element of a vector or a product; write "
-                    "{name}*{index} for "
-                    "a product, or use indices for both variables",
+                    "{label} could be an element of a vector or a product; write {name}*{index} "
+                    "for a product, or use indices for both variables",
                     label=token.label,
                     name=name,
                     index=index,
