@@ -78,10 +78,10 @@ class Documents(QObject):
             open_scene(source)  # a file that will not open is no reason to ask about saving
             if not self.may_leave(quietly=quietly):
                 return False
-            scene = open_scene(source)  # which may just have changed it
-        except BadInput as error:
+            scene = recovery.with_own_arrays(open_scene(source))  # saving may have changed it
+        except (BadInput, OSError) as error:
             self._refused = source if isinstance(error, UnknownOptimizer) else None
-            self.failed.emit(str(error))
+            self.failed.emit(explain(error))
             return False
         self._refused = None
         self._store.open(scene, document_of(scene, source))

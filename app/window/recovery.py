@@ -1,6 +1,7 @@
 """Recovery copies: a scene file for every scene with unsaved changes, beside the settings.
 
 A copy is removed only when its changes are saved, undone or discarded. No two scenes share one.
+Arrays that were given in Python are files beside the copies, and last while any copy names them.
 """
 
 import json
@@ -19,6 +20,7 @@ from ravine.app.window.tab_names import TAB_NAMES
 from ravine.core.base.errors import BadInput, explain
 from ravine.core.base.files import version, write_file
 from ravine.core.base.language import sentences, tr
+from ravine.core.network.data.given import is_given, temporary_copy
 from ravine.core.scene import TAB_OF, Scene
 from ravine.core.scene.file import save_scene
 
@@ -63,6 +65,16 @@ def origin_of(copy: Path) -> Origin:
         return Origin()
 
 
+def with_own_arrays(scene: Scene) -> Scene:
+    """The scene with its own copy of any arrays in this folder, as Undo may need them later."""
+
+    def own(path: str) -> str:
+        is_here = is_given(path) and is_in_folder(Path(path)) and Path(path).exists()
+        return temporary_copy(path) if is_here else path
+
+    return scene.edit(data=scene.data.with_paths(own))
+
+
 def remove_if_free(copy: Path) -> None:
     if _is_free(copy):
         _remove(copy)
@@ -88,6 +100,7 @@ class Recovery(QObject):
         self._due.stop()
         if not self._document.differs_from(self._scene) or self._scene is self._discarded:
             _remove(self._copy)
+            self._remove_unused_arrays()
             return True
         try:
             self._write()
@@ -99,6 +112,7 @@ class Recovery(QObject):
                 self.failed.emit(self._problem)
             return False
         self._problem = ""
+        self._remove_unused_arrays()
         return True
 
     def discard(self) -> None:
@@ -115,10 +129,10 @@ class Recovery(QObject):
 
     def write_temporary_copy(self) -> Path:
         """The last resort, when the usual folder cannot be written and nobody can be asked."""
-        handle, name = tempfile.mkstemp(".toml", "ravine-unsaved-")
-        os.close(handle)
-        save_scene(self._scene, Path(name))
-        return Path(name)
+        # Only this user can read the folder, which may get the scene's arrays too.
+        copy = Path(tempfile.mkdtemp(prefix="ravine-unsaved-"), "scene.toml")
+        save_scene(self._scene, copy)
+        return copy
 
     @property
     def _copy(self) -> Path:
@@ -146,6 +160,17 @@ class Recovery(QObject):
         save_scene(scene, copy)
         if origin != origin_of(copy):
             write_file(copy.with_suffix(".json"), json.dumps(asdict(origin)).encode())
+
+    def _remove_unused_arrays(self) -> None:
+        """Another window may be writing a copy, so the last one to finish does this."""
+        with suppress(OSError):  # a copy that cannot be read may need any of the arrays
+            arrays = [file for file in folder().iterdir() if is_given(file.name)]
+            others = (lock for lock in folder().glob("*.lock") if lock.stem != self._document.key)
+            if arrays and all(map(_is_free, others)):
+                copies = b"".join(copy.read_bytes() for copy in folder().glob("*.toml"))
+                for file in arrays:
+                    if file.name.encode() not in copies:
+                        file.unlink()
 
 
 def _all_copies() -> list[Path]:

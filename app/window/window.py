@@ -37,6 +37,7 @@ from ravine.app.window.geometry import restore_geometry, save_geometry
 from ravine.app.window.language import WindowLanguage
 from ravine.app.window.menus import Menus
 from ravine.app.window.presenter import Presenter
+from ravine.app.window.recovery import with_own_arrays
 from ravine.app.window.tabs import Tabs
 from ravine.core.base.language import sentences, tr
 from ravine.core.base.progress import Report
@@ -62,6 +63,7 @@ class Window(QMainWindow):
         self.set_theme()
         self.setWindowIcon(icon("ravine"))
         self.setAcceptDrops(True)
+        scene = with_own_arrays(scene)
         self.store = Store(scene, document_of(scene, source))
         self.store.setParent(self)
         self.plugins = PluginWatcher(self)

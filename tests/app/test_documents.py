@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import QApplication, QDialog, QPlainTextEdit
 from ravine.app.state.preferences import settings
 from ravine.app.window import documents, recovery
 from ravine.app.window.lesson_editor import LessonEditor
+from ravine.core.network.data import Data
 from ravine.core.scene import Scene
 from ravine.core.scene.file import open_scene, save_scene
 
@@ -165,6 +166,48 @@ def test_a_restored_scene_does_not_overwrite_what_its_file_got_since(user, file)
     asked = answer("Cancel")
     user.press(Key.Key_S, CONTROL)
     assert "both here and elsewhere" in asked[0] and file.read_text() == text
+
+
+def use_arrays(window, scale):
+    data = Data([[scale * row, row % 3] for row in range(20)], [0, 1] * 10)
+    window.store.edit((), {"data": data})
+    window.documents.recovery.update()
+    return data.files()[0].read_bytes()
+
+
+def kept_arrays():
+    return {file.read_bytes() for file in recovery.folder().glob("arrays-*")}
+
+
+@pytest.mark.parametrize("at_launch", [False, True])
+def test_arrays_are_kept_only_while_a_copy_needs_them(user, file, at_launch):
+    first = user.open()
+    untitled = use_arrays(first, 1)
+    first.documents.open(file)
+    use_arrays(first, 2)
+    edited = use_arrays(first, 3)
+    assert kept_arrays() == {untitled, edited}
+    first.abandon()
+
+    (copy,) = (copy for copy in recovery.restorable() if recovery.origin_of(copy).file)
+    window = user.open(copy, copy) if at_launch else user.open()
+    assert at_launch or window.documents.open(copy)
+    assert kept_arrays() == {untitled, edited}
+    answer("Discard")
+    window.documents.reset()
+    assert kept_arrays() == {untitled}
+    window.store.undo()
+    assert window.store.scene.data.files()[0].read_bytes() == edited
+
+
+def test_arrays_stay_for_another_window_and_go_with_the_last_copy(user):
+    first, second = user.open(), user.open()
+    arrays = use_arrays(first, 1)
+    assert use_arrays(second, 1) == arrays
+    for window, kept in ((first, {arrays}), (second, set())):
+        window.store.undo()
+        window.close()
+        assert kept_arrays() == kept
 
 
 def test_a_restored_scene_whose_file_is_gone_is_untitled(user, file):
@@ -367,6 +410,7 @@ def test_a_signal_ends_the_program_and_the_scene_can_be_restored(file, name, doi
 def test_with_no_recovery_folder_a_signal_leaves_a_temporary_copy(file, no_recovery):
     copy = get_signal(file, "SIGTERM", "nothing").stderr.partition(" is in ")[2].strip()
     assert open_scene(copy).landscape.steps == 41
+    assert Path(copy).parent.stat().st_mode & 0o077 == 0  # it may hold the user's data too
 
 
 @pytest.mark.parametrize("leave", ["save", "close", "abandon", "next lesson"])

@@ -41,6 +41,11 @@ def copy_beside(path: str, scene_file: Path) -> str:
     return str(copy)
 
 
+def temporary_copy(path: str) -> str:
+    """The path of a copy that lasts until Python ends, so that `path` can be deleted."""
+    return _store(Path(path).suffix, partial(shutil.copyfile, path))
+
+
 def stored(x: Any, y: Any, test_x: Any, test_y: Any) -> dict[str, str]:
     """Write the arrays, and return the keys of a Data that reads them.
 
