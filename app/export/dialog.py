@@ -4,11 +4,10 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QImage, QPixmap
-from PyQt6.QtWidgets import QDialog, QLabel, QWidget
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QDialog, QWidget
 
 from ravine.app.controls.file_dialogs import ask_where_to_save, file_kind
 from ravine.app.controls.form import Fields, Form, in_sight, keys
@@ -27,49 +26,24 @@ from ravine.app.controls.widgets import (
     one_of,
     progress_bar,
 )
-from ravine.app.export.animation import Animation
-from ravine.app.export.estimate import ADVICE, clip_cost, frame_work
+from ravine.app.export.estimate import ADVICE, clip_cost
+from ravine.app.export.export_job import ExportJob
 from ravine.app.export.frames import earlier_frames
-from ravine.app.export.handout import first_page
+from ravine.app.export.kinds import KINDS
 from ravine.app.export.look_fields import PanelFields, TextFields
-from ravine.app.export.options import PAGE, PRESETS, STILLS, TABLES, Options
+from ravine.app.export.options import PAGE, PRESETS, Options
+from ravine.app.export.preview import Preview
 from ravine.app.export.sweep_fields import SweepFields
-from ravine.app.export.table_preview import table_image
-from ravine.app.export.write import export
-from ravine.app.runtime.jobs import Job
 from ravine.app.state.preferences import settings
 from ravine.app.state.store import Store
 from ravine.app.views import find_view
 from ravine.core.base.errors import BadInput, explain
 from ravine.core.base.files import check_target, same_file
-from ravine.core.base.language import tr, translatable
-from ravine.core.base.progress import Report, subtask
+from ravine.core.base.language import tr
 from ravine.core.scene import Scene
 from ravine.core.scene.file import input_files, read_record
 
-PREVIEW = QSize(560, 316)
 RARE = ("text", "fps", "bare")
-
-
-class Kind(NamedTuple):
-    suffix: str
-    help: str
-    frames: bool = False  # each frame gets its own file
-
-
-KINDS = {
-    "GIF": Kind(".gif", translatable("A clip that loops in any slide or web page.")),
-    "MP4": Kind(".mp4", translatable("A video, for long clips or large sizes.")),
-    "PNG": Kind(".png", translatable("A still picture.")),
-    "SVG": Kind(".svg", translatable("A vector picture, to edit or to put on the web.")),
-    "PDF": Kind(".pdf", translatable("A vector picture, for papers.")),
-    translatable("Frames"): Kind(
-        ".png", translatable("A clip as numbered PNG files, for Beamer's animate package."), True
-    ),
-    "HTML": Kind(PAGE, translatable("A live web page, in one file.")),
-    "CSV": Kind(".csv", translatable("The numbers behind the figure.")),
-    "LaTeX": Kind(".tex", translatable("The table of results, for a paper.")),
-}
 
 
 class ExportDialog(QDialog):
@@ -83,11 +57,10 @@ class ExportDialog(QDialog):
         self.setWindowTitle(tr("Export"))
         self._store = store
         self._source = source
-        self._file = Path()
         self._reopened: Scene | None = None
         self.kind = "GIF"
         self.options = Options(size=PRESETS["slide"].size, theme=current_theme().name)
-        self.job, self._preview_job = Job(self), Job(self)
+        self.job = ExportJob(self)
         self._preview_due = delay(self, self._start_preview)
 
         captions = {name: (tr(name), tr(kind.help)) for name, kind in KINDS.items()}
@@ -99,10 +72,7 @@ class ExportDialog(QDialog):
         self.title = Form(store, (), keys("title"))
         self.sweep, self.panels = SweepFields(), PanelFields()
         self.texts = Fold(tr("Font and axis labels"), partial(TextFields, store))
-        self.preview = QLabel()
-        self.preview.setFixedSize(PREVIEW + QSize(2, 2))
-        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.preview.setAccessibleName(tr("Preview"))
+        self.preview = Preview()
         self.moment = Slider()
         describe(self.moment, tr("Preview position"), tr("Drag to look through the clip."))
         self.moment.setRange(0, 100)
@@ -135,9 +105,7 @@ class ExportDialog(QDialog):
                 margins=16,
             )
         )
-        self._preview_job.finished.connect(self._show_preview)
-        self._preview_job.partial.connect(self._show_preview)
-        self._preview_job.failed.connect(self.problem.say)
+        self.preview.job.failed.connect(self.problem.say)
         self.job.progressed.connect(self._show_progress)
         self.job.busy_changed.connect(self._show_busy)
         self.job.failed.connect(self.problem.say)
@@ -188,7 +156,6 @@ class ExportDialog(QDialog):
 
     def export_to(self, file: Path) -> None:
         self.problem.say()
-        self._file = file
         scene, result = self._source()
         options = self._options(scene)
         try:
@@ -198,18 +165,18 @@ class ExportDialog(QDialog):
             self.problem.say(explain(error))
             return
         if not earlier or self._may_replace(earlier):
-            self.job.start(partial(export, scene, file, options, result))
+            self.job.write(scene, file, options, result)
 
     def reject(self) -> None:
         """Cancel an export that is under way; with none, close."""
         if self.job.busy:
             self.job.cancel()
         else:
-            self._preview_job.cancel()
+            self.preview.job.cancel()
             super().reject()
 
     def _inputs(self, scene: Scene) -> list[Path]:
-        """Also the scene's own file, and data that Undo could bring back."""
+        """The files not to replace. They include the scene's, and data that Undo can restore."""
         store = self._store
         used = [file for data in store.own_data.values() for file in data.files()]
         return [*input_files(scene), *used, *filter(None, [store.file])]
@@ -228,27 +195,13 @@ class ExportDialog(QDialog):
             name = f"exported-{name}"
         return name
 
-    def _applies(self, scene: Scene) -> dict[str, bool]:
-        suffix = KINDS[self.kind].suffix
-        still = suffix in STILLS and not KINDS[self.kind].frames
-        moves = not still and suffix not in (*TABLES, PAGE)
-        looks = dict.fromkeys(("preset", "size", "text", "theme", "style", "bare"), still or moves)
-        turn = moves and scene.view == "3d"
-        looks["results"], looks["sweep"] = suffix == ".csv", moves or suffix == PAGE
-        return looks | {"seconds": moves, "fps": moves, "step": still, "turn": turn}
-
     def _options(self, scene: Scene) -> Options:
         """The options that apply to this kind of file."""
-        applies = self._applies(scene)
-        values = {key: value for key, value in self.options.values().items() if applies.get(key)}
-        return Options().edit(
-            **values
-            | {
-                "frames": KINDS[self.kind].frames,
-                "panels": self.panels.text(scene.view) if applies["size"] else "",
-                "sweep": self.sweep.text() if applies["sweep"] else "",
-            }
-        )
+        kind = KINDS[self.kind]
+        texts = {"panels": self.panels.text(scene.view), "sweep": self.sweep.text()}
+        values = self.options.values() | texts
+        applying = {key: values[key] for key in kind.option_keys(scene.view)}
+        return Options(frames=kind.frames).edit(**applying)
 
     def _edit(self, key: str, value: Any, dragging: bool) -> None:
         self.options = self.options.edit(**{key: value})
@@ -262,19 +215,19 @@ class ExportDialog(QDialog):
         if not self.isVisible():
             return
         scene, result = self._source()
-        applies = self._applies(scene)
+        applying = KINDS[self.kind].option_keys(scene.view)
         self.kind_buttons[self.kind].setChecked(True)
         self.about.setText(tr(KINDS[self.kind].help))
         for fields in (self.fields, self.rare):
             fields.display(self.options)
             for key, control in fields.controls.items():
-                control.setVisible(applies[key])
+                control.setVisible(key in applying)
         self.title.setVisible(self.kind != "CSV")
         for widget in (self.texts, self.more):
-            widget.setVisible(applies["size"])
-        self.panels.offer(find_view(scene.view), applies["size"])
-        self.sweep.offer(scene if applies["sweep"] else None)
-        self.moment.setVisible(applies["sweep"])
+            widget.setVisible("size" in applying)
+        self.panels.offer(find_view(scene.view), "panels" in applying)
+        self.sweep.offer(scene if "sweep" in applying else None)
+        self.moment.setVisible("sweep" in applying)
         self.problem.say()
         self.estimate.say()
         with self.problem.catching():
@@ -295,43 +248,12 @@ class ExportDialog(QDialog):
 
     def _start_preview(self) -> None:
         scene, result = self._source()
-        options, ratio = self._options(scene), self.devicePixelRatioF()
-        if self._is_too_slow_to_preview(scene, options, result):
-            self._preview_job.cancel()
-            self.preview.setText(
-                tr("These settings have not run yet. Exporting will run them first.")
-            )
-            return
-        size = QSize(*options.pixels).scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio)
-        moves = self._applies(scene)["sweep"]
-        moment = self.moment.value() / 100 if moves else 1.0
-
-        tabulates = options.results or self.kind == "LaTeX"
-
-        def draw(report: Report) -> QImage:
-            report = subtask(report, 0, 1)  # a view's partial results are not pictures
-            if tabulates:
-                found = find_view(scene.view).result_for(scene, result, report)
-                return table_image(found.summary(), PREVIEW, ratio)
-            animation = Animation(scene, options, result, report, moves=moves)
-            if options.is_handout:
-                image = first_page(animation, PREVIEW * ratio)
-            else:
-                image = animation.image(moment, (size.width(), size.height()))
-            image.setDevicePixelRatio(ratio)
-            return image
-
-        self._preview_job.start(draw, follows=self.moment.isSliderDown())
-
-    def _is_too_slow_to_preview(self, scene: Scene, options: Options, result: object) -> bool:
-        if result is not None and not (options.sweep or options.turn):
-            return False
+        moment = None if self.moment.isHidden() else self.moment.value() / 100
         with self.problem.catching():
-            return find_view(scene.view).slow or not frame_work(scene, options).is_small
-        return False
-
-    def _show_preview(self, image: QImage) -> None:
-        self.preview.setPixmap(QPixmap.fromImage(image))
+            options = self._options(scene)
+            if self.kind == "LaTeX":  # it holds the table of results
+                options = options.edit(results=True)
+            self.preview.draw(scene, options, result, moment, self.moment.isSliderDown())
 
     def _ask_file(self) -> None:
         (scene, result), suffix = self._source(), KINDS[self.kind].suffix
@@ -352,4 +274,4 @@ class ExportDialog(QDialog):
 
     def _finish(self) -> None:
         self.accept()
-        self.exported.emit(self._file)
+        self.exported.emit(self.job.file)

@@ -46,7 +46,6 @@ def write_handout(
             if number > 1:
                 writer.newPage()
             _paint_page(qt_painter, page, number)
-    report(1.0)
     file.write_bytes(buffer.data().data())
 
 

@@ -1,6 +1,6 @@
 """Exporting a scene's view to a file of any format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from ravine.app.export.frames import earlier_frames, frame_files
 from ravine.app.export.options import PAGE, TABLES, Options
 from ravine.app.runtime.qt import call_with_qt, runs_here
 from ravine.app.views import find_view
-from ravine.core.base.files import check_target, replacing_all, write_file, write_table
+from ravine.core.base.files import check_target, replacing_all, write_table
 from ravine.core.base.language import in_english, tr
 from ravine.core.base.latex import latex_table
 from ravine.core.base.progress import Report, silent
@@ -25,51 +25,74 @@ def export(
     result: object = None,
     report: Report = silent,
     following: Sequence[Scene] = (),
+    before_replacing: Callable[[], None] = lambda: None,
 ) -> None:
     """Write `file`, or leave it as it was. The view's result is computed unless it is given.
 
-    In a handout or a web page, the `following` scenes come after `scene`.
+    In a handout or a web page, the `following` scenes come after `scene`. If `before_replacing`
+    raises, the finished figure is dropped.
     """
     suffix, scenes = options.check_for(file), (scene, *following)
     inputs = [read for each in scenes for read in input_files(each)]
     files = frame_files(file, options.frame_count) if options.frames else [file]
     for target in files:
         check_target(target, inputs)
-    if suffix == PAGE:
-        from ravine.app.export.web.page import page_html
-
-        write_file(file, page_html(scenes, options, result, report).encode(errors="replace"))
-        return
-    # The helper process that paints has no such model, so the results are computed here.
-    if scene.shown().activations.model and options.sweep and suffix not in (".toml", *TABLES):
-        result = results_of_model(scene, options, options.moves(suffix), report)
-    elif result is None and suffix != ".toml" and scene.uses_own_model:
-        result = find_view(scene.view).compute(scene, report)
     if suffix == ".toml":
+        before_replacing()
         save_scene(scene, file)
-    elif options.is_handout:
+        return
+    earlier = earlier_frames(file, len(files)) if options.frames else []
+    with replacing_all(files, earlier) as drafts:
+        if suffix == PAGE:
+            from ravine.app.export.web.page import page_html
+
+            page = page_html(scenes, options, result, report)
+            drafts[0].write_bytes(page.encode(errors="replace"))
+        elif suffix in TABLES:
+            _write_numbers(scene, options, result, suffix, drafts[0], report)
+        else:
+            _write_pictures(scenes, options, result, suffix, drafts, report)
+        report(1.0)
+        before_replacing()
+
+
+def _write_pictures(
+    scenes: Sequence[Scene],
+    options: Options,
+    result: object,
+    suffix: str,
+    drafts: Sequence[Path],
+    report: Report,
+) -> None:
+    scene, view = scenes[0], find_view(scenes[0].view)
+    # The helper process that paints has no model of the user's, so its results are computed here.
+    if scene.shown().activations.model and options.sweep:
+        result = results_of_model(scene, options, options.moves(suffix), report)
+    elif result is None and scene.uses_own_model:
+        result = view.compute(scene, report)
+    if options.is_handout:
         from ravine.app.export.handout import write_handout
 
-        with replacing_all(files) as (draft,):
-            call_with_qt(write_handout, scenes, options, result, draft, report=report)
-    elif suffix in TABLES:
-        found = find_view(scene.view).result_for(scene, result, report)
-        if suffix == ".tex":
-            write_file(file, latex_table(found.summary(), scene.title).encode())
-        else:
-            with in_english():
-                rows = (found.summary() if options.results else found).rows()
-            write_table(file, _in_english(rows), report)
+        call_with_qt(write_handout, scenes, options, result, drafts[0], report=report)
+        return
+    clip_cost(scene, options, suffix).check(tr(ADVICE))
+    if result is None and view.slow and not options.sweep and not runs_here():
+        # What has been trained is remembered in this process, and not in the one that paints.
+        call_with_qt(check_drawable, scene, options, report=report)
+        result = view.compute(scene, report)
+    call_with_qt(paint, scene, options, result, suffix, drafts, report=report)
+
+
+def _write_numbers(
+    scene: Scene, options: Options, result: object, suffix: str, draft: Path, report: Report
+) -> None:
+    found = find_view(scene.view).result_for(scene, result, report)
+    if suffix == ".tex":
+        draft.write_bytes(latex_table(found.summary(), scene.title).encode())
     else:
-        clip_cost(scene, options, suffix).check(tr(ADVICE))
-        earlier = earlier_frames(file, len(files)) if options.frames else []
-        view = find_view(scene.view)
-        if result is None and view.slow and not options.sweep and not runs_here():
-            # What has been trained is remembered in this process, and not in the one that paints.
-            call_with_qt(check_drawable, scene, options, report=report)
-            result = view.compute(scene, report)
-        with replacing_all(files, earlier) as drafts:
-            call_with_qt(paint, scene, options, result, suffix, drafts, report=report)
+        with in_english():
+            rows = (found.summary() if options.results else found).rows()
+        write_table(draft, _in_english(rows), report)
 
 
 def _in_english(rows: Iterable[Iterable[object]]) -> Iterator[Iterable[object]]:
@@ -115,5 +138,4 @@ def paint(
             draft.write_bytes(stills.png(animation, progress))
     else:
         content = {".png": stills.png, ".svg": stills.svg, ".pdf": stills.pdf}[suffix](animation)
-        report(1.0)
         drafts[0].write_bytes(content)

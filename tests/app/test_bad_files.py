@@ -11,7 +11,7 @@ import pytest
 from PyQt6.QtCore import QSettings, Qt
 
 from ravine.app import render
-from ravine.app.export.dialog import KINDS
+from ravine.app.export.kinds import KINDS
 from ravine.app.export.options import FORMATS
 from ravine.app.main import main
 from ravine.core import BadInput

@@ -1,11 +1,15 @@
 from functools import partial
+from threading import Event
 
 import pytest
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDropEvent, QGuiApplication
+from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox
 
 from ravine.app import render
+from ravine.app.export import export_job
+from ravine.app.export.kinds import KINDS
 from ravine.app.window import documents
 from ravine.core.plugins.loading import unload_plugins
 from ravine.core.scene import Scene
@@ -195,6 +199,38 @@ def test_a_cancelled_export_leaves_the_old_file(user, tmp_path, qtbot):
     user.click(dialog.cancel_button)
     dialog.job.close()
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a.gif", b"old")]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "HTML", "CSV", "LaTeX"])
+@pytest.mark.parametrize("is_too_late", [False, True])
+def test_an_export_cancelled_at_its_end_changes_no_file_or_else_says_so(
+    user, tmp_path, monkeypatch, kind, is_too_late
+):
+    file, reached, clicked = tmp_path / f"a{KINDS[kind].suffix}", Event(), Event()
+    file.write_bytes(b"old")
+    decide = export_job._go_on_unless_cancelled
+
+    def wait_for_the_click(decision):
+        if is_too_late:
+            decide(decision)
+        reached.set()
+        assert clicked.wait(60)
+        if not is_too_late:
+            decide(decision)
+
+    window = user.open()
+    window.export()
+    dialog = window.export_dialog
+    user.click(dialog.kind_buttons[kind])
+    monkeypatch.setattr(export_job, "_go_on_unless_cancelled", wait_for_the_click)
+    dialog.export_to(file)
+    user.qtbot.waitUntil(reached.is_set, timeout=60_000)
+    QTest.mouseClick(dialog.cancel_button, Qt.MouseButton.LeftButton)
+    clicked.set()
+    user.wait()
+    dialog.job.close()
+    assert (file.read_bytes() != b"old") == (file.name in window.notice.text.text()) == is_too_late
+    assert list(tmp_path.iterdir()) == [file]
 
 
 def test_a_scene_with_fewer_runs_opens_from_another_tab_and_space_still_plays(user):
