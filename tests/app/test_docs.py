@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("training_on_threads")
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Programs that follow an earlier manual must keep working, so never edit these.
-RELEASED = sorted((ROOT / "tests/core/released").glob("*.md"))
+RELEASED = sorted((ROOT / "tests/core/released").glob("*/*.md"))
 OPTIONAL = ("torch", "scipy", "distributed", "dask")
 
 
@@ -27,31 +27,19 @@ def blocks(page, language):
 
 
 def pages_with(language, slow=()):
-    pages = [
-        pytest.param(page, marks=[pytest.mark.slow] * (page.stem in slow))
-        for page in PAGES
-        if blocks(page, language)
-    ]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    """Today's pages, and the released ones whose examples have changed since."""
+    pages = {}
+    for page in (*PAGES, *RELEASED):
+        is_released = page in RELEASED
+        name = f"{page.parent.name}/{page.name}" if is_released else page.name
+        marks = [pytest.mark.slow] * (page.stem in slow or is_released)
+        if examples := tuple(blocks(page, language)):
+            pages.setdefault(examples, pytest.param(page, marks=marks, id=name))
+    return pytest.mark.parametrize("page", list(pages.values()))
 
 
 @pages_with("python", slow=("landscape", "own-model", "search", "sensitivity", "training"))
 def test_python_examples_run(page, tmp_path):
-    run_examples(page, tmp_path)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("page", RELEASED, ids=lambda page: page.name)
-def test_python_examples_of_the_released_manual_still_run(page, tmp_path):
-    run_examples(page, tmp_path)
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_manual_needs_no_deeper_import_than_ravine_core(page):
-    assert re.findall(r"(?:from|import) ravine\.core\.\S+", page.read_text("utf-8")) == []
-
-
-def run_examples(page, tmp_path):
     script = "\n".join(blocks(page, "python"))
     for package in OPTIONAL:
         if re.search(rf"(import|from) {package}", script):
@@ -61,6 +49,11 @@ def run_examples(page, tmp_path):
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual_needs_no_deeper_import_than_ravine_core(page):
+    assert re.findall(r"(?:from|import) ravine\.core\.\S+", page.read_text("utf-8")) == []
 
 
 @pages_with("toml")

@@ -2,7 +2,6 @@ import base64
 import copy
 import tomllib
 import zlib
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -21,8 +20,6 @@ from ravine.core.scene.file import (
     stamp,
 )
 from ravine.core.scene.lessons import lessons
-
-RELEASED = Path(__file__).parent / "released"
 
 
 def test_an_empty_file_is_the_classic_race():
@@ -98,18 +95,6 @@ def test_every_lesson_has_its_text_and_survives_saving(name):
         and (scene.lesson.exercise or scene.lesson.questions)
     )
     assert parse_scene(scene_bytes(scene)) == scene
-
-
-@pytest.mark.parametrize("file", sorted(RELEASED.glob("*.toml")), ids=lambda file: file.name)
-def test_a_released_scene_opens_whole(file):
-    def within(old, new):
-        if isinstance(old, dict):
-            return all(within(value, new[key]) for key, value in old.items())
-        if isinstance(old, list):
-            return len(old) == len(new) and all(map(within, old, new))
-        return old == new
-
-    assert within(tomllib.loads(file.read_text("utf-8")), {"version": 1} | open_scene(file).write())
 
 
 def test_a_data_path_is_saved_relative_to_the_scene_and_a_figure_holds_only_its_name(tmp_path):
