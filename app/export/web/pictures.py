@@ -44,10 +44,10 @@ def pictures_viewer(
         result = view.restyle(result, scene)
         # Only the scene itself plays. Controls and questions lead to the end of a playback.
         most = 0 if index or options.sweep else MAX_BRIEF_FRAMES if brief else MAX_FRAMES
-        if scene.view != offer.variants[0].scene.view:
-            options = options.edit(panels="")
+        same_view = scene.view == offer.variants[0].scene.view
+        own = options if same_view else options.edit(panels="")
         steady = bool(offer.controls) and variant.question is None
-        counts = _draw(albums, scene, options, result, most, steady, subtask(part, 1, 2))
+        counts = _draw(albums, scene, own, result, most, steady, subtask(part, 1, 2))
         table = _csv(scene, result, room)
         room -= len(table or "")
         states.append(_state(variant, result) | {"first": first, "counts": counts, "csv": table})

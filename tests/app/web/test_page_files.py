@@ -150,3 +150,16 @@ def test_no_time_goes_into_a_csv_that_is_too_long_to_carry():
     preview = preview_data(scenes[1].data)
     whole = _csv(scenes[1], preview, MAX_CSV)
     assert whole and _csv(scenes[1], preview, len(whole)) == whole
+
+
+def test_a_question_about_another_view_does_not_take_the_panels_from_later_ones(qapp, tmp_path):
+    questions = [{"change": "view = 'loss'"}, {"change": "landscape.seed = 1"}]  # with no noise
+    scene = {"landscape": {"inspect": True, "steps": 1}, "lesson": {"questions": questions}}
+    data = data_of(render(scene, tmp_path / "a.html", panels="paths,loss"))["chapters"][0]["data"]
+    tiles, shown = {}, []
+    for runs in data["albums"]["light wide"]["frames"]:
+        for place, first, count in zip(runs[::3], runs[1::3], runs[2::3], strict=True):
+            tiles |= {place + k: first + k * (count > 0) for k in range(abs(count))}
+        shown.append(dict(tiles))
+    end_of_scene, other_view, same_view = shown[-3:]
+    assert end_of_scene == same_view != other_view
