@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSlot
 from PyQt6.QtWidgets import QWidget
 
 from ravine.app.controls.fields import ChoiceControl
-from ravine.app.controls.layout import column, discard, row
+from ravine.app.controls.layout import column, discard, frame, row
 from ravine.app.controls.widgets import Combo, describe, label, tooltip
 from ravine.app.state.store import Store
 from ravine.core.base.language import tr, tr_as, translatable
@@ -111,8 +111,7 @@ class RoleList(QWidget):
         describe(combo, tr("role of {name}", name=name), tr("What this column is used for."))
         combo.offer(((role, tr(help)) for role, help in ROLES.items()), _role_caption)
         combo.activated.connect(lambda: self._apply(name, combo.currentData()))
-        line = QWidget()
-        line.setLayout(row(caption, combo))
+        line = frame("", row(caption, combo))
         self._column.addWidget(line)
         return line
 

@@ -53,7 +53,7 @@ class Transport(QWidget):
     def _count(self, position: float) -> str:
         playback = self._playback
         now, last = playback.count(position), playback.count(playback.length)
-        return f"{tr(playback.unit)} {now} / {last}"
+        return tr("{unit} {now} / {last}", unit=tr(playback.unit), now=now, last=last)
 
     def _show_state(self) -> None:
         playback = self._playback

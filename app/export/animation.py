@@ -34,9 +34,8 @@ class SweptResults:
 
 def results_of_model(scene: Scene, options: Options, moves: bool, report: Report) -> SweptResults:
     """Compute all that a sweep of a user's model will draw."""
-    with under("sweep"):
-        sweep, view = Sweep.parse(options.sweep, scene), find_view(scene.view)
-    moments = [*options.shares(), *SAMPLED] if moves else [1.0]
+    sweep, view = Sweep.parse(options.sweep, scene), find_view(scene.view)
+    moments = [*options.moments(), *SAMPLED] if moves else [1.0]
     if options.moment is not None:
         moments = [options.moment]
     scenes = {x.activations: x for x in (sweep.at(scene, moment) for moment in moments)}
@@ -67,8 +66,7 @@ class Animation:
         self.options = options
         self.view = find_view(scene.view)
         self.page = QSizeF(*options.pixels) / options.scale
-        with under("sweep"):
-            self._sweep = Sweep.parse(options.sweep, scene) if options.sweep else None
+        self._sweep = Sweep.parse(options.sweep, scene) if options.sweep else None
         check_drawable(scene, options)
         self.report, self._result = report, result
         moves = moves or options.moment is not None

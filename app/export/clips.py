@@ -29,7 +29,7 @@ GIF_LOOP_BLOCK_END = 13 + 3 * 256 + 19  # after the header and the palette
 
 
 def write_gif(animation: Animation, file: Path, report: Report) -> None:
-    palette = Palette([animation.image(share) for share in SAMPLED])
+    palette = Palette([animation.image(moment) for moment in SAMPLED])
     with av.open(str(file), "w", format="gif") as container:
         stream: Any = container.add_stream("gif")
         codec = stream.codec_context
@@ -70,10 +70,10 @@ def _encode(
     """`ticks` is the clock's rate. Times are rounded one by one, so no error adds up."""
     options, codec = animation.options, stream.codec_context
     fps, length = max(options.fps, 2 / options.seconds), round(options.seconds * ticks)
-    shares = options.shares()[: length // SHORTEST_FRAME]  # only held frames can be too many
+    moments = options.moments()[: length // SHORTEST_FRAME]  # only held frames can be too many
     times = [
-        min(round(index * ticks / fps), length - SHORTEST_FRAME * (len(shares) - index))
-        for index in range(len(shares))
+        min(round(index * ticks / fps), length - SHORTEST_FRAME * (len(moments) - index))
+        for index in range(len(moments))
     ]
     durations = {start: end - start for start, end in pairwise([*times, length])}
     stream.time_base = codec.time_base = Fraction(1, ticks)
@@ -93,12 +93,12 @@ def _encode(
 
     waiting: deque[Future[None]] = deque()
     with ThreadPoolExecutor(1) as encoder:
-        for index, share in enumerate(shares):
-            report(index / len(shares))
-            held = index > 0 and share == shares[index - 1]
-            image = None if held else animation.image(share, (codec.width, codec.height))
+        for index, moment in enumerate(moments):
+            report(index / len(moments))
+            held = index > 0 and moment == moments[index - 1]
+            image = None if held else animation.image(moment, (codec.width, codec.height))
             waiting.append(encoder.submit(send, image, times[index]))
-            while len(waiting) > (AHEAD if index + 1 < len(shares) else 0):
+            while len(waiting) > (AHEAD if index + 1 < len(moments) else 0):
                 waiting.popleft().result()
     mux(stream.encode())
 

@@ -3,7 +3,6 @@
 from ravine.app.export.options import PAGE, SWEEP_VALUES, Options
 from ravine.app.views import find_view
 from ravine.core.base.cost import Cost
-from ravine.core.base.errors import under
 from ravine.core.base.language import translatable
 from ravine.core.scene import Scene
 from ravine.core.scene.sweep import Sweep
@@ -37,7 +36,6 @@ def frame_work(scene: Scene, options: Options) -> Cost:
     view = find_view(scene.view)
     if not options.sweep:
         return view.cost(scene)
-    with under("sweep"):
-        sweep = Sweep.parse(options.sweep, scene)
+    sweep = Sweep.parse(options.sweep, scene)
     costs = (view.cost(sweep.at(scene, progress)) for progress in SAMPLES)
     return sum(costs, Cost()) * (1 / len(SAMPLES))

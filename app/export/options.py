@@ -148,7 +148,7 @@ class Options(Section):
     def moves(self, suffix: str) -> bool:
         return suffix in CLIPS or self.frames
 
-    def shares(self) -> list[float]:
+    def moments(self) -> list[float]:
         """How far the animation has got in each frame. Numbered frames have no pause at the end."""
         held = 0 if self.frames else int(min(self.fps, self.frame_count / 5))
         last = max(self.frame_count - held - 1, 1)

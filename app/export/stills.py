@@ -10,7 +10,15 @@ from html import escape
 from typing import Any
 
 from PyQt6.QtCore import QBuffer, QByteArray, QMarginsF, QPointF, QRectF, QSizeF
-from PyQt6.QtGui import QColor, QPagedPaintDevice, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PyQt6.QtGui import (
+    QColor,
+    QImage,
+    QPagedPaintDevice,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 from PyQt6.QtSvg import QSvgGenerator
 
 from ravine.app.drawing.figure import paint_whole
@@ -36,14 +44,12 @@ XMP = (
 )
 
 
-def png(animation: Animation, share: float = 1.0) -> bytes:
-    image, buffer = animation.image(share), _buffer()
+def png(animation: Animation, moment: float = 1.0) -> bytes:
+    image = animation.image(moment)
     dots_per_metre = round(image.width() / animation.options.inches[0] / 0.0254)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
-    if not image.save(buffer, "PNG", 75):
-        raise MemoryError
-    content, chunk = buffer.data().data(), b"tEXtComment\0" + animation.stamp(share)
+    content, chunk = encoded(image, "PNG", 75), b"tEXtComment\0" + animation.stamp(moment)
     framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
     return content[:33] + framed + content[33:]  # after the signature and the header chunk
 
@@ -115,6 +121,13 @@ def pdf_writer(size: QPageSize, title: str, stamp: bytes) -> tuple[QPdfWriter, Q
     writer.setTitle(title)
     writer.setDocumentXmpMetadata(QByteArray(XMP % stamp))
     return writer, buffer
+
+
+def encoded(image: QImage, kind: str, quality: int) -> bytes:
+    buffer = _buffer()
+    if not image.save(buffer, kind, quality):
+        raise MemoryError
+    return buffer.data().data()
 
 
 def _buffer() -> QBuffer:

@@ -42,9 +42,8 @@ class SweepFields(QWidget):
             chosen = [setting.name for setting in self._chosen()]
             self._scene, self._settings = scene, settings(scene)
             names = [tr("the playback"), *(setting.title for setting in self._settings)]
-            self.combo.offer((name, "") for name in names)
             kept = (i for i, setting in enumerate(self._settings, 1) if setting.name in chosen)
-            self.combo.setCurrentIndex(next(kept, 0))
+            self.combo.show_names(names, next(kept, 0))
             self._range.setVisible(self.combo.currentIndex() > 0)
         self.setVisible(scene is not None and bool(self._settings))
 

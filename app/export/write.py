@@ -133,7 +133,7 @@ def paint(
     from ravine.app.export import stills
 
     if options.frames:
-        for draft, progress in zip(drafts, options.shares(), strict=True):
+        for draft, progress in zip(drafts, options.moments(), strict=True):
             advance(progress)
             draft.write_bytes(stills.png(animation, progress))
     else:

@@ -30,14 +30,10 @@ ABOUT = translatable(
 )
 
 
-def _dialog(parent: QWidget, title: str) -> QDialog:
+def _open(parent: QWidget, title: str, body: QLayout) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return dialog
-
-
-def _open(dialog: QDialog, body: QLayout) -> None:
     close = button(tr("Close"), "", dialog.reject)
     dialog.setLayout(column(body, row(None, close), spacing=14, margins=18))
     dialog.open()
@@ -48,10 +44,7 @@ def show_about(parent: QWidget) -> None:
 
     text = label(tr(ABOUT), wrap=True)
     text.setFixedWidth(400)
-    _open(
-        _dialog(parent, tr("About Ravine")),
-        column(label("Ravine " + version("ravine"), "strong"), text),
-    )
+    _open(parent, tr("About Ravine"), column(label("Ravine " + version("ravine"), "strong"), text))
 
 
 def show_shortcuts(parent: QWidget) -> None:
@@ -59,12 +52,12 @@ def show_shortcuts(parent: QWidget) -> None:
     keyed = [action for action in parent.actions() if not action.shortcut().isEmpty()]
     entries = [(tr(what), tr(keys)) for what, keys in GESTURES]
     entries += map(_shortcut_of, keyed)
-    grid, rows = QGridLayout(), -(-len(entries) // 2)
+    grid, rows = QGridLayout(), (len(entries) + 1) // 2
     grid.setHorizontalSpacing(22)
     for index, (what, keys) in enumerate(entries):
         grid.addWidget(label(what, "muted"), index % rows, index // rows * 2)
         grid.addWidget(label(keys), index % rows, index // rows * 2 + 1)
-    _open(_dialog(parent, tr("Shortcuts")), grid)
+    _open(parent, tr("Shortcuts"), grid)
 
 
 def _shortcut_of(action: QAction) -> tuple[str, str]:

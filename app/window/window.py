@@ -168,7 +168,6 @@ class Window(QMainWindow):
         for part in self.children():
             if part not in self._lasting and not isinstance(part, Job | QTimer):
                 for job in part.findChildren(Job):
-                    job.cancel()
                     job.close()
                 if isinstance(part, QWidget):
                     part.hide()

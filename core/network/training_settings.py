@@ -9,6 +9,7 @@ from ravine.core.base.language import tr
 from ravine.core.landscape.problem import Steps
 from ravine.core.network.model.activation_functions import NONLINEARITIES, Activation
 from ravine.core.network.model.initializers import INITIALIZERS, He, Initializer
+from ravine.core.network.model.losses import KINDS
 from ravine.core.network.model.network import Architecture
 from ravine.core.network.model.settings import (
     LAYER_KEYS,
@@ -28,7 +29,7 @@ from ravine.core.settings.parameters import Choice, Flag, Number, Numbers, Seed
 from ravine.core.settings.section import Table, Tables
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
-LOSSES = ("softmax", "hinge", "binary", "hierarchical", "squared")
+LOSSES = tuple(KINDS)
 MAX_LAYERS = 200
 MAX_WIDTH = 10_000
 MAX_BATCH = 100_000
@@ -229,13 +230,10 @@ class Training(RunList):
         named = zip(labels(self.runs), self.runs, strict=True)
         return {label: run for label, run in named if run.visible}
 
-    def single_run(self, run: TrainingRun, repeat: int = 0) -> "Training":
-        """Keep one run and one seed, and reset what does not affect the numbers: a cache key.
-
-        `repeat` is the seed's place in `seed_values`.
-        """
+    def single_run(self, run: TrainingRun) -> "Training":
+        """Keep one run and one seed, and reset what does not affect the numbers: a cache key."""
         bare = replace(run, label="", visible=True, colour=1, activation=SHARED)
         plain = replace(self, chosen=1, searched=1, log_loss=False, plane=PlaneSettings())
         plain = replace(plain, plot="accuracy", sharpness=self.measures_sharpness)
-        plain = replace(plain, seed=self.seed_values[repeat], seeds=1, tuned=TuningRecord())
+        plain = replace(plain, seeds=1, tuned=TuningRecord())
         return replace(plain, activation=self.activation_of(run), runs=(bare,))

@@ -84,9 +84,13 @@ def load_scene(source: SceneSource) -> Scene:
 
 
 def is_built_in_lesson(scene: Scene) -> bool:
-    """Whether the scene shows one of Ravine's own lessons, unchanged."""
+    return built_in_file(scene) is not None
+
+
+def built_in_file(scene: Scene) -> Path | None:
+    """The file of Ravine's own lesson that the scene shows unchanged, if there is one."""
     file = _lesson_files().get(scene.lesson.heading) if scene.lesson.heading else None
-    return file is not None and open_scene(file).shown() == scene.shown()
+    return file if file and open_scene(file).shown() == scene.shown() else None
 
 
 @cache
@@ -174,34 +178,27 @@ def input_files(scene: Scene) -> list[Path]:
 
 def check_source_survives(source: Path, target: Path, scene: Scene) -> None:
     """Refuse to write `scene` over the file that it came from, if that would lose something."""
-    if not same_file(source, target):
-        return
+    if same_file(source, target) and (loss := _loss_from_replacing(source, target, scene)):
+        raise BadInput(f"{target}: {loss}")
+
+
+def _loss_from_replacing(source: Path, target: Path, scene: Scene) -> str:
     old = open_scene(source)
     if source.suffix.lower() != target.suffix.lower() or source in lessons().values():
-        lost = tr("replacing the source would lose its scene; choose another name")
-    elif source.suffix.lower() not in FIGURES:
-        has_comments = _read(source).count(b"#") > scene_bytes(old).count(b"#")
-        lost = (
-            tr("replacing the source would lose its comments; choose another name")
-            if has_comments
-            else ""
-        )
+        return tr("replacing the source would lose its scene; choose another name")
+    if source.suffix.lower() not in FIGURES:
+        if _read(source).count(b"#") > scene_bytes(old).count(b"#"):
+            return tr("replacing the source would lose its comments; choose another name")
     elif read_record(source).changed_data(old):
-        lost = tr(
+        return tr(
             "replacing the source would lose the figure of the earlier data; choose another name"
         )
-    else:
-        kept = scene.shown().edit(view=old.view, title=old.title)
-        lost = (
-            ""
-            if kept == old
-            else tr(
-                "replacing the source would lose settings that the new figure does not contain; "
-                "choose another name"
-            )
+    elif scene.shown().edit(view=old.view, title=old.title) != old:
+        return tr(
+            "replacing the source would lose settings that the new figure does not contain; "
+            "choose another name"
         )
-    if lost:
-        raise BadInput(f"{target}: {lost}")
+    return ""
 
 
 def stamp(scene: Scene, options: Mapping[str, Any] | None = None) -> bytes:

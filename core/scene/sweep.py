@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ravine.core.base.errors import BadInput, unknown
+from ravine.core.base.errors import BadInput, under, unknown
 from ravine.core.base.language import tr
 from ravine.core.base.notation import format_number, parse_number
 from ravine.core.landscape.race import race
@@ -63,6 +63,7 @@ class Sweep:
     last: Any
 
     @classmethod
+    @under("sweep")
     def parse(cls, text: str, scene: Scene) -> "Sweep":
         """Read text such as `lr=0.1:1`, `Adam.beta1=0:0.99` or `start=-7,2:7,2`."""
         name, _, span = text.rpartition("=")

@@ -17,8 +17,8 @@ from ravine.core.base.errors import named
 from ravine.core.base.language import tr
 from ravine.core.base.progress import Report, between, silent, subtask
 from ravine.core.scene import Scene
-from ravine.core.scene.file import open_scene, stamp
-from ravine.core.scene.lessons import lesson_group, lessons
+from ravine.core.scene.file import built_in_file, stamp
+from ravine.core.scene.lessons import lesson_group
 
 PICTURES_SECONDS = 3.0  # to draw a scene's pictures; it only makes the progress bar even
 
@@ -44,33 +44,35 @@ def _build(
     scenes: Sequence[Scene], options: Options, results: Sequence[object], report: Report
 ) -> str:
     is_course = len(scenes) > 1
-    groups = _built_in_groups(scenes)
-    title = scenes[0].title
-    if is_course:  # a title that all the scenes share is that of the course
-        title = scenes[0].title if len({scene.title for scene in scenes}) == 1 else ""
-        scenes = [scene.edit(title="") if title else scene for scene in scenes]
+    lesson_files = [built_in_file(scene.edit(title="")) for scene in scenes]
+    groups = [tr(lesson_group(file)) if file else "" for file in lesson_files]
+    # A title that all the scenes share is that of the page.
+    title = scenes[0].title if len({scene.title for scene in scenes}) == 1 else ""
+    if is_course and title:
+        scenes = [scene.edit(title="") for scene in scenes]
     names = [_name(scene) for scene in scenes]
+    numbered = [f"{n}. {name}" if is_course else "" for n, name in enumerate(names, 1)]
     offers = []
     # These come first, so that a mistake in the last scene is found before any slow work.
-    for number, (scene, name) in enumerate(zip(scenes, names, strict=True), 1):
-        with named(f"{number}. {name}" * is_course):
+    for scene, name in zip(scenes, numbered, strict=True):
+        with named(name):
             offers.append(offer_of(scene, options.sweep, brief=is_course))
     seconds = [PICTURES_SECONDS + find_view(scene.view).cost(scene).seconds for scene in scenes]
     chapters: list[Chapter] = []
     for index, (scene, name, offer) in enumerate(zip(scenes, names, offers, strict=True)):
         part = between(report, *(sum(seconds[:end]) / sum(seconds) for end in (index, index + 1)))
         part(0.0)
-        with named(f"{index + 1}. {name}" * is_course):
+        with named(numbered[index]):
             viewer = _live_viewer(scene, options, offer) or pictures_viewer(
                 offer, options, () if index else results, part, brief=is_course
             )
         key = _key(scene.lesson.heading or scene.title, [chapter.key for chapter in chapters])
-        group, lesson = tr(groups[index]) if all(groups) else "", scene.lesson.translated()
+        group, lesson = groups[index] if all(groups) else "", scene.lesson.translated()
         chapters.append(Chapter(key, name, group, lesson, viewer, resets=bool(groups[index])))
     report(1.0)
     # A file can carry one scene, so a course carries none.
     carried = b"" if is_course else stamp(scenes[0], options.write())
-    return document(title, chapters, carried, "dark" * (options.theme == "dark"))
+    return document(title, chapters, carried, "dark" if options.theme == "dark" else "")
 
 
 def _live_viewer(scene: Scene, options: Options, offer: Offer) -> Viewer | None:
@@ -81,14 +83,6 @@ def _live_viewer(scene: Scene, options: Options, offer: Offer) -> Viewer | None:
 
 def _name(scene: Scene) -> str:
     return scene.lesson.translated().heading or scene.title or tr(find_view(scene.view).title)
-
-
-def _built_in_groups(scenes: Sequence[Scene]) -> list[str]:
-    """The group of each scene that is one of Ravine's own lessons, and "" for the others."""
-    if not any(scene.lesson.heading for scene in scenes):
-        return [""] * len(scenes)
-    groups = {open_scene(file).shown(): lesson_group(file) for file in lessons().values()}
-    return [groups.get(scene.shown().edit(title=""), "") for scene in scenes]
 
 
 def _key(name: str, taken: list[str]) -> str:

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from PyQt6.QtCore import QBuffer
 from PyQt6.QtGui import QImage
 
 from ravine.app.drawing.geometry import pixels_of
 from ravine.app.export.palette import Palette
+from ravine.app.export.stills import encoded
 from ravine.app.export.web.viewer import data_url
 from ravine.core.elementwise import Array
 
@@ -81,8 +81,5 @@ def _image(pixels: Array) -> QImage:
 
 def _webp(sheet: QImage, palette: Palette) -> str:
     """With few colours, a lossless picture is smaller than a lossy one, and has no seams."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if not _image(palette.reduced(pixels_of(sheet))).save(buffer, "WEBP", LOSSLESS):
-        raise MemoryError
-    return data_url("image/webp", buffer.data().data())
+    reduced = _image(palette.reduced(pixels_of(sheet)))
+    return data_url("image/webp", encoded(reduced, "WEBP", LOSSLESS))

@@ -60,8 +60,7 @@ def offer_of(scene: Scene, sweep: str, *, brief: bool) -> Offer:
 
 
 def _swept(scene: Scene, text: str) -> Offer:
-    with under("sweep"):
-        sweep = Sweep.parse(text, scene)
+    sweep = Sweep.parse(text, scene)
     setting, scenes = sweep.setting, {}
     for index in range(SWEEP_VALUES):
         each = sweep.at(scene, index / (SWEEP_VALUES - 1))

@@ -5,12 +5,7 @@ import numpy as np
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr
 from ravine.core.elementwise import Array
-from ravine.core.network.data.samples import (
-    LARGEST_VALUE,
-    Samples,
-    check_size,
-    numbered,
-)
+from ravine.core.network.data.samples import LARGEST_VALUE, Samples, check_size, numbered
 
 CHANNELS = (1, 3, 4)
 NAMES = "feature_names"  # an optional array of an .npz file

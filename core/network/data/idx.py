@@ -14,9 +14,7 @@ from ravine.core.base.language import tr
 from ravine.core.base.progress import Report, silent
 from ravine.core.elementwise import Array
 from ravine.core.network.data.arrays import size_error
-from ravine.core.network.data.samples import (
-    check_size,
-)
+from ravine.core.network.data.samples import check_size
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 CHUNK = 1 << 24  # bytes

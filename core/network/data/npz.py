@@ -12,11 +12,7 @@ from ravine.core.base.errors import BadInput, quoted
 from ravine.core.base.language import tr, tr_as
 from ravine.core.elementwise import Array
 from ravine.core.network.data.arrays import NAMES, check_pairs, from_arrays, size_error
-from ravine.core.network.data.samples import (
-    LARGEST_TEXT,
-    Samples,
-    check_size,
-)
+from ravine.core.network.data.samples import LARGEST_TEXT, Samples, check_size
 
 WIDEST_ITEM = 1024  # bytes in one value; only text labels come near it
 TRAIN_NAMES = (("x_train", "y_train"), ("train_x", "train_y"), ("x", "y"))
@@ -96,9 +92,8 @@ def _header(archive: zipfile.ZipFile, name: str) -> tuple[tuple[int, ...], np.dt
         if dtype.hasobject:
             raise BadInput(
                 tr(
-                    "{name} holds Python objects, which could run code; save it as plain "
-                    "numbers or "
-                    "text",
+                    "{name} holds Python objects, which could run code; "
+                    "save it as plain numbers or text",
                     name=name,
                 )
             )

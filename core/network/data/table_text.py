@@ -93,7 +93,6 @@ def _largest_sheet(path: Path) -> TableText:
         [str(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row]
         for row in sheet.to_python(skip_empty_area=False)
     )
-    notes = [tr("The longest sheet was read: {name}.", name=quoted(sheet.name))] * (
-        len(workbook.sheet_names) > 1
-    )
+    note = tr("The longest sheet was read: {name}.", name=quoted(sheet.name))
+    notes = [note] if len(workbook.sheet_names) > 1 else []
     return TableText(text.getvalue(), notes, from_workbook=True)

@@ -45,20 +45,17 @@ def summarize(
 def describe_budget(trials: Sequence[Trial], optimizer: str, steps: int) -> str:
     lost = sum(trial.outcome.lost for trial in trials)
     diverged = sum(bool(trial.outcome.ending) for trial in trials) - lost
-    parts = [
-        tr_count(
-            "The result of {count} random trial of {name}, with {steps:,} steps.",
-            "The best of {count} random trials of {name}, with {steps:,} steps each.",
-            len(trials),
-            name=optimizer,
-            steps=steps,
-        ),
-        bool(diverged)
-        * tr_count(
-            "{count} trial diverged, and has no score.",
-            "{count} trials diverged, and have no score.",
-            diverged,
-        ),
-        bool(lost) * tr_count("{count} trial was lost.", "{count} trials were lost.", lost),
-    ]
-    return sentences(*parts)
+    budget = tr_count(
+        "The result of {count} random trial of {name}, with {steps:,} steps.",
+        "The best of {count} random trials of {name}, with {steps:,} steps each.",
+        len(trials),
+        name=optimizer,
+        steps=steps,
+    )
+    unscored = tr_count(
+        "{count} trial diverged, and has no score.",
+        "{count} trials diverged, and have no score.",
+        diverged,
+    )
+    missing = tr_count("{count} trial was lost.", "{count} trials were lost.", lost)
+    return sentences(budget, unscored if diverged else "", missing if lost else "")

@@ -66,7 +66,7 @@ def test_parameters_have_the_names_and_the_order_that_plug_ins_are_promised():
 
 
 def test_every_loss_can_be_chosen():
-    assert tuple(KINDS) == LOSSES
+    assert tuple(KINDS) == LOSSES == ("softmax", "hinge", "binary", "hierarchical", "squared")
 
 
 @pytest.mark.parametrize("classes", [("no", "yes"), tuple("abcde"), DIGITS])
