@@ -13,6 +13,7 @@ from ravine.app.drawing.legend import paint_heading
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.text import wrapped
 from ravine.app.drawing.theme import SMALL, Theme, faded, text_width
+from ravine.app.figures.data.dots import paint_dots
 from ravine.app.figures.data.preview import GAP, DataPreviewFigure
 from ravine.core.base.language import listed, tr
 from ravine.core.base.notation import format_number
@@ -142,11 +143,10 @@ class ScatterFigure(DataPreviewFigure):
             zero_lines = [[x, rect.top(), x, rect.bottom()], [rect.left(), y, rect.right(), y]]
             painter.segments(np.array(zero_lines), theme.rule)
             placed = axes.place(points[:, 0], points[:, 1])
-            for group in np.unique(self.groups):
-                colour = faded(self._colour(theme, int(group)), 0.8)
-                painter.dots(
-                    placed[self.groups == group], colour, 2.6 if len(points) > 200 else 3.5
-                )
+            radius = 2.6 if len(points) > 200 else 3.5
+            paint_dots(
+                painter, placed, self.groups, lambda n: faded(self._colour(theme, n), 0.8), radius
+            )
         # A name that is too long for its axis keeps its first words.
         names = zip(stage.axis_names, (rect.width(), rect.height()), strict=True)
         x_name, y_name = ("".join(wrapped(name, room)[:1]) for name, room in names)

@@ -1,5 +1,7 @@
 """A network's predictions over the plane of two features, with the training rows on top."""
 
+from functools import partial
+
 import contourpy
 import numpy as np
 from PyQt6.QtCore import QRectF
@@ -11,6 +13,7 @@ from ravine.app.drawing.geometry import image_of
 from ravine.app.drawing.legend import paint_heading
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.theme import SMALL, Theme
+from ravine.app.figures.data.dots import paint_dots
 from ravine.core.base.language import tr
 from ravine.core.elementwise import Array
 from ravine.core.network.dataset import Dataset
@@ -50,13 +53,12 @@ class BoundaryPanel:
         placed = self.axes.place(*points.T)
         groups = labels if dataset.classes else (4 * self._level(labels)).round()
         radius = min(self.axes.rect.width(), 340) / (140 if len(points) > 200 else 90)
-        for group in np.unique(groups):
-            theme = painter.theme
-            if dataset.classes:
-                colour = QColor(theme.of_class(int(group)))
-            else:
-                colour = diverging(theme, theme.rule).at(group / 4)
-            painter.dots(placed[groups == group], colour, radius)
+        paint_dots(painter, placed, groups, partial(self._colour, painter.theme), radius)
+
+    def _colour(self, theme: Theme, group: int) -> QColor:
+        if self.dataset.classes:
+            return QColor(theme.of_class(group))
+        return diverging(theme, theme.rule).at(group / 4)
 
     def paint(self, painter: Painter, boundary: Boundary | None) -> None:
         if boundary:

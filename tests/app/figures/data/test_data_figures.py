@@ -28,6 +28,16 @@ def test_the_rows_are_drawn_before_and_after_preprocessing(draw, tmp_path):
     assert clip.says(f" / {figure.length}")
 
 
+def test_where_classes_mix_neither_hides_the_other(draw):
+    picture = draw("data", data={"source": "cloud", "preprocess": "pca", "components": 1})
+    figure = picture.figure
+    axes, _ = figure.axes_for(figure.panels[1], figure.stages[-1].points)
+    (left, y), (right, _) = axes.place(-2, 0), axes.place(2, 0)
+    pixels = picture.within(QRectF(left, y - 1, right - left, 2)).astype(int)
+    is_gold = pixels[..., 1] > (pixels[..., 0] + pixels[..., 2]) / 2
+    assert 0.2 < is_gold.mean() < 0.8
+
+
 @pytest.mark.parametrize(("method", "equal"), [("none", False), ("pca", True)])
 def test_very_different_ranges_have_equal_scales_only_for_a_rotation(draw, tmp_path, method, equal):
     x = np.random.default_rng(0).uniform(0, (1, 8), (40, 2))
