@@ -7,11 +7,14 @@ from pathlib import Path
 
 from ravine import resources
 from ravine.core.base.language import tr_as
+from ravine.core.base.notation import format_number
 from ravine.core.landscape.settings import Landscape
+from ravine.core.network.training_settings import TrainingRun
 from ravine.core.scene import Scene
 from ravine.core.scene.questions import lesson_context
 
 NOTE = "lesson-note"  # their context in a catalog
+SETTING_IN_LABEL = re.compile(r"\b(lr|std|L1|L2|dropout|max-norm) \d[\d.e−]*")
 
 
 def lessons() -> dict[str, Path]:
@@ -55,10 +58,13 @@ def course_of(source: Path | None) -> list[Path]:
 
 
 def without_outdated_notes(scene: Scene, lesson: Scene) -> Scene:
-    """Remove a lesson's notes from the runs whose paths have been changed.
+    """Remove a lesson's notes from the runs whose paths have been changed, and update labels.
 
-    "SGD zigzags" is no longer true once the student has lowered its lr.
+    "SGD zigzags" is no longer true once the student has lowered its lr, and nor is "lr 0.2".
     """
+    runs = tuple(map(_with_current_label, scene.training.runs))
+    if any(new is not old for new, old in zip(runs, scene.training.runs, strict=True)):
+        scene = replace(scene, training=replace(scene.training, runs=runs))
     before, now = lesson.landscape, scene.landscape
     paths = {note.text: _path_settings(before, note.run) for note in before.notes if note.run}
     notes = tuple(
@@ -67,6 +73,15 @@ def without_outdated_notes(scene: Scene, lesson: Scene) -> Scene:
         if not note.run or paths.get(note.text) in (None, _path_settings(now, note.run))
     )
     return scene if notes == now.notes else replace(scene, landscape=replace(now, notes=notes))
+
+
+def _with_current_label(run: TrainingRun) -> TrainingRun:
+    def current(match: re.Match[str]) -> str:
+        value = run.values().get(match[1].lower().replace("-", "_"))
+        return match[0] if value is None else f"{match[1]} {format_number(value)}"
+
+    label = SETTING_IN_LABEL.sub(current, run.label)
+    return run if label == run.label else run.edit(label=label)
 
 
 def _path_settings(landscape: Landscape, number: int) -> tuple[object, ...]:
