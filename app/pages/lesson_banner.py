@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtCore import QEvent, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QPushButton
 
 from ravine.app.controls.layout import column, frame, row
@@ -24,6 +24,9 @@ from ravine.core.scene import Lesson, Scene
 from ravine.core.scene.lessons import course_of
 
 HEADING_SCALE = 1.2
+# The most that a lesson takes of the height that it shares with the controls. Until the student
+# has made a prediction, it may take more, so that all the choices are in sight.
+MAX_HEIGHT, MAX_READING_HEIGHT = 0.5, 0.65
 
 
 class LessonBanner(QFrame):
@@ -32,11 +35,13 @@ class LessonBanner(QFrame):
     turned = pyqtSignal(int)  # 1 for the next lesson, and -1 for the one before
     closed = pyqtSignal()
     reset = pyqtSignal()  # the settings are those of the lesson again
+    trying = pyqtSignal(str)  # the question's `change` once it is time to try it, and else ""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.setObjectName("lesson")
         self._store, self._lesson, self._index = store, Lesson(), 0
+        self._room, self._is_shared = 0, True
         self.back = self._turning_button(tr("Back"), tr("Open the lesson before"), "PgUp", -1)
         self.next = self._turning_button(tr("Next"), tr("Open the next lesson"), "PgDown", 1)
         self.place = label(role="muted")
@@ -54,6 +59,7 @@ class LessonBanner(QFrame):
         self.later = icon_button("right", tr("Skip this question"), partial(self._move, 1))
         self.count = label(role="muted")
         self.go_on = button(tr("Show the answer"), tr("Predict and try it first."), self._go_on)
+        self.end = label(tr("End of the course"), "muted")
 
         texts = column(self.heading, self.text, self.exercise, self.question, None, spacing=6)
         texts.setContentsMargins(8, 0, 6, 0)
@@ -61,7 +67,7 @@ class LessonBanner(QFrame):
         head = row(
             self.back, self.place, self.next, None, self.reset_button, self.dismiss, spacing=2
         )
-        foot = row(self.earlier, self.count, self.later, None, self.go_on, spacing=2)
+        foot = row(self.earlier, self.count, self.later, None, self.go_on, self.end, spacing=2)
         foot.setContentsMargins(0, 2, 6, 0)
         self._foot = frame("", foot)
         layout = column(head, self.scroller, self._foot, spacing=4, margins=(4, 4, 6, 8))
@@ -69,11 +75,6 @@ class LessonBanner(QFrame):
         self.setLayout(layout)
         self.question.changed.connect(self._follow_question)
         store.changed.connect(self._follow_settings)
-
-    @property
-    def awaits_prediction(self) -> bool:
-        question = self.question
-        return bool(self._lesson.questions) and not (question.is_predicted or question.is_revealed)
 
     def display(self, lesson: Lesson) -> None:
         """Show a lesson from its first question."""
@@ -89,6 +90,7 @@ class LessonBanner(QFrame):
         self.next.setEnabled(0 < number < len(course))
         for widget in (self.back, self.place, self.next):
             widget.setVisible(number > 0 and len(course) > 1)
+        self.trying.emit("")  # the new lesson may have no question
         self._ask(0)
         self._follow_settings()
         self.scroller.rewind()
@@ -97,6 +99,32 @@ class LessonBanner(QFrame):
         self.heading.set_text_size(round(size * HEADING_SCALE))
         for part in (self.text, self.exercise, self.question):
             part.set_text_size(size)
+
+    def fit(self, room: int, *, is_shared: bool) -> None:
+        """Keep within this height, and leave a part of it for the controls if they share it."""
+        self._room, self._is_shared = room, is_shared
+        self._limit_height()
+
+    def event(self, e: QEvent | None) -> bool:
+        handled = super().event(e)
+        if e is not None and e.type() == QEvent.Type.LayoutRequest:
+            self._limit_height()
+        return handled
+
+    def _limit_height(self) -> None:
+        most = round(MAX_HEIGHT * self._room)
+        if not self._is_shared:
+            most = self._room
+        elif self._lesson.questions and self.question.awaits_prediction:
+            most = round(MAX_READING_HEIGHT * self._room)
+        elif self._lesson.questions and self.heightForWidth(self.width()) > most:
+            # The text has been read. It scrolls away whole, so that no line is cut in two.
+            around = self.heightForWidth(self.width()) - self._text_height()
+            most = min(most, around + self.question.heightForWidth(self.question.width()))
+        self.setMaximumHeight(most)
+
+    def _text_height(self) -> int:
+        return self.scroller.heightForWidth(self.scroller.width())
 
     def _turning_button(self, text: str, help: str, keys: str, pages: int) -> QPushButton:
         return button(text, with_keys(help, keys), partial(self.turned.emit, pages), "quiet")
@@ -136,12 +164,14 @@ class LessonBanner(QFrame):
             text, help = tr("Show the answer"), tr("Predict and try it first.")
         self.go_on.setText(text)
         describe(self.go_on, text, help)
-        self.go_on.setVisible(
-            question.has_hidden_answer or self.later.isEnabled() or self.next.isEnabled()
-        )
+        has_more = question.has_hidden_answer or self.later.isEnabled() or self.next.isEnabled()
+        self.go_on.setVisible(has_more)
+        self.end.setVisible(not has_more and self.back.isEnabled())
         is_due = question.is_predicted or not question.has_hidden_answer
         set_style_property(self.go_on, "role", "primary" if is_due else "")
         self.scroller.keep_in_sight(question.verdict if question.is_revealed else question)
+        self._limit_height()
+        self.trying.emit("" if question.awaits_prediction else question.change)
 
     def _opened_scene(self) -> Scene:
         return self._store.document.saved or self._store.scene

@@ -23,6 +23,8 @@ from ravine.app.controls.widgets import (
     with_keys,
 )
 from ravine.app.pages.lesson_banner import LessonBanner
+from ravine.app.pages.setting_finder import SettingFinder
+from ravine.app.pages.status_label import StatusLabel
 from ravine.app.state.playback import Playback
 from ravine.app.state.preferences import settings
 from ravine.app.state.store import Store
@@ -31,9 +33,6 @@ from ravine.core.base.language import tr, tr_as
 from ravine.core.scene import Lesson
 
 PANEL_WIDTH = 330
-# The most that a lesson takes of the height that it shares with the controls. Until the student
-# has made a prediction, it may take more, so that all the choices are in sight.
-MAX_LESSON_HEIGHT, MAX_READING_HEIGHT = 0.5, 0.65
 PRESENTED_PANEL_SCALE = 0.85  # times the figure's magnification
 PRESENTED_BUTTONS = (
     "#stage QPushButton, #lesson QPushButton, #lesson QLabel {{ font-size: {size}px }}"
@@ -69,7 +68,7 @@ class PageLayout(QWidget):
             banner.turned.connect(self.turn_requested)
             banner.reset.connect(self.lesson_reset)
             banner.closed.connect(partial(self._open_lesson, False))
-            banner.question.changed.connect(self._fit_lesson)
+            banner.trying.connect(SettingFinder(self.panel).point_at)
             self._side.insertWidget(0, banner)
             self._fit_lesson()
         return self._banner
@@ -124,9 +123,8 @@ class PageLayout(QWidget):
 
     def _fit_lesson(self) -> None:
         if banner := self._banner:
-            most = MAX_READING_HEIGHT if banner.awaits_prediction else MAX_LESSON_HEIGHT
-            fraction = 1 if self.panel.isHidden() else most
-            banner.setMaximumHeight(round(self.height() * fraction))
+            banner.fit(self.height(), is_shared=not self.panel.isHidden())
+            banner.question.set_needs_run(bool(self.status.text()))
             banner.setFixedWidth(self.panel.maximumWidth())
             banner.set_text_size(self._text_size)
 
@@ -141,7 +139,8 @@ class PageLayout(QWidget):
         )
         captions = {name: (tr(view.title), tr(view.help)) for name, view in self.views.items()}
         self.view_buttons = one_of(captions, self.store.show_view)
-        self.status = label(role="warning")
+        self.status = StatusLabel(self.canvas)
+        self.status.changed.connect(self._fit_lesson)
         self.progress = progress_bar()
         self.progress.setMinimumWidth(40)
         self.progress.setMaximumWidth(110)
@@ -152,7 +151,7 @@ class PageLayout(QWidget):
         self.tools = row(spacing=2)  # at the right of the bar above the figure
         switch = row(*(self.view_buttons.values() if len(self.views) > 1 else ()), spacing=2)
         self.bar = row(switch, None, spacing=8)  # at its left
-        right = row(None, self.status, self.progress, self.tools, self.run_button, spacing=8)
+        right = row(None, self.progress, self.tools, self.run_button, spacing=8)
         self.lesson_button = button(
             tr("Lesson"), tr("Show the lesson's text again."), partial(self._open_lesson, True)
         )

@@ -12,6 +12,7 @@ from ravine.core.base.language import tr, translatable
 from ravine.core.scene.questions import CHOICE_LETTERS, Question
 
 PREDICT, TRY = translatable("First make a prediction."), translatable("Now try it. Were you right?")
+RUN = translatable("Press Run to see the result.")
 
 
 class QuestionBox(QWidget):
@@ -21,7 +22,7 @@ class QuestionBox(QWidget):
         super().__init__()
         self._question = Question()
         self._chosen: int | None = None
-        self.is_revealed = False
+        self.is_revealed = self._needs_run = False
         self.ask, self.verdict, self.why = (
             ProseLabel(bold=True),
             ProseLabel(bold=True),
@@ -45,6 +46,14 @@ class QuestionBox(QWidget):
         return self._chosen is not None or bool(self.guess.text())
 
     @property
+    def awaits_prediction(self) -> bool:
+        return not (self.is_predicted or self.is_revealed)
+
+    @property
+    def change(self) -> str:
+        return self._question.change
+
+    @property
     def has_hidden_answer(self) -> bool:
         return not self.is_revealed and bool(self._question.answer or self._question.why)
 
@@ -61,6 +70,11 @@ class QuestionBox(QWidget):
     def reveal(self) -> None:
         self.is_revealed = True
         self._show()
+
+    def set_needs_run(self, needs_run: bool) -> None:
+        """A lesson does not name Run itself, because its web page has no such button."""
+        self._needs_run = needs_run
+        self._show_hint()
 
     def set_text_size(self, size: int) -> None:
         for text in self.findChildren(ProseLabel):
@@ -89,15 +103,26 @@ class QuestionBox(QWidget):
             is_wanted = not revealed or number in (self._chosen, question.answer)
             choice.setVisible(number <= len(question.choices) and is_wanted)
             choice.setChecked(number == marked)
-            choice.setAccessibleDescription(self._choice_texts[number - 1].text)
+            text = self._choice_texts[number - 1]
+            choice.setAccessibleDescription(text.text)
+            is_judged = revealed and question.answer is not None
+            text.colour = "ink" if not is_judged else "good" if number == marked else "danger"
+            text.update()
         self.guess.setVisible(not question.choices and (self.is_predicted or not revealed))
         self.guess.setReadOnly(revealed)
-        # Choices invite a prediction by themselves, and a small window needs the line.
-        hint = tr(TRY) if self.is_predicted else "" if question.choices else tr(PREDICT)
-        self.hint.say("" if revealed else hint)
+        self._show_hint()
         self.verdict.say(self._verdict() if revealed else "")
         self.why.say(question.why if revealed else "")
         self.changed.emit()
+
+    def _show_hint(self) -> None:
+        if self._needs_run:
+            self.hint.say(tr(RUN))
+        elif self.awaits_prediction:
+            # Choices invite a prediction by themselves, and a small window needs the line.
+            self.hint.say("" if self._question.choices else tr(PREDICT))
+        else:
+            self.hint.say("" if self.is_revealed else tr(TRY))
 
     def _verdict(self) -> str:
         answer, chosen = self._question.answer, self._chosen

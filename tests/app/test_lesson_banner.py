@@ -1,14 +1,15 @@
 """A lesson asks for a prediction, lets the student try it, and then explains."""
 
 import pytest
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QImage, QPainter
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
+from ravine.app.controls.fields import Control
 from ravine.app.controls.notice import TextScroller
 from ravine.app.controls.prose_label import ProseLabel
-from ravine.app.controls.widgets import label
+from ravine.app.controls.widgets import Drawer, label
 from ravine.app.drawing.prose import Paragraph, read_prose
 from ravine.app.window.lesson_editor import LessonEditor
 from ravine.core import BadInput
@@ -96,11 +97,91 @@ def test_the_notes_of_a_users_file_stay_when_their_paths_change(user, tmp_path):
     assert len(store.scene.landscape.notes) == 2
 
 
+def is_whole(widget):
+    return widget.visibleRegion().boundingRect() == widget.rect()
+
+
+def asking(change, **scene):
+    return {"lesson": {"text": "Look. " * 60, "questions": [CHOICE | {"change": change}]}} | scene
+
+
+TRAINING = {
+    "view": "training",
+    "data": {"source": "moons"},
+    "training": {"steps": 5, "hidden": [4], "runs": [{"optimizer": "sgd"}] * 4},
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "scene", "key", "card"),
+    [
+        ("landscape.runs.4.lr = 1", {}, "lr", 3),
+        ("landscape.noise = 1", {}, "noise", None),
+        ("activations.rows.2.batch_norm = true", {"view": "activations"}, "normalization", 1),
+        ('training.runs.4 = { label = "L2", l2 = 0.1 }', TRAINING, "l2", 3),
+    ],
+)
+def test_a_prediction_brings_the_questions_control_into_sight(user, change, scene, key, card):
+    page = user.open(asking(change, **scene)).page
+    user.click("Choice A")
+    (control,) = page.panel.findChildren(Control, "notice")
+    assert control.key == key
+    assert card is None or page.cards.cards[card].isAncestorOf(control)
+    user.qtbot.waitUntil(lambda: is_whole(control))
+    user.window.store.open(load_scene(scene))
+    assert not page.panel.findChildren(Control, "notice")
+
+
+@pytest.mark.parametrize(
+    "change", ["", "not TOML", "view = 'loss'", "landscape.runs.9.lr = 1", "landscape.nothing = 1"]
+)
+def test_a_change_that_has_no_control_leaves_the_panel_as_it_was(user, change):
+    page = user.open(asking(change)).page
+    user.click("Choice A")
+    assert not page.panel.findChildren(Control, "notice")
+    assert not any(drawer.isVisible() for drawer in page.panel.findChildren(Drawer))
+
+
+def test_in_a_small_window_the_text_that_has_been_read_scrolls_away_whole(user):
+    banner = user.open(asking("")).page.lesson
+    assert is_whole(banner.text)
+    for name in ("Choice A", "Show the answer"):
+        user.click(name)
+        user.qtbot.waitUntil(
+            lambda: is_whole(banner.question) and banner.text.visibleRegion().isEmpty()
+        )
+    colours = [choice.findChild(ProseLabel).colour for choice in banner.question.choices[:2]]
+    assert colours == ["danger", "good"]
+
+
+def test_the_banner_asks_for_run_and_the_button_stays_where_it_was(user):
+    page = user.open(asking("", **TRAINING)).page
+    places = page.run_button.mapTo(page, QPoint()), page.canvas.size()
+    user.type(user.find("steps"), "6")
+    user.wait()
+    assert "Press Run" in texts_shown(page.lesson) and is_whole(page.status)
+    assert (page.run_button.mapTo(page, QPoint()), page.canvas.size()) == places
+    user.click("Run")
+    user.wait()
+    assert "Press Run" not in texts_shown(page.lesson) and not page.status.isVisible()
+
+
+def test_the_last_lesson_says_that_the_course_has_ended(user, tmp_path):
+    for name in ("1.toml", "2.toml"):
+        save_scene(load_scene(asking("")), tmp_path / name)
+    banner = user.open(tmp_path / "1.toml", tmp_path / "1.toml").page.lesson
+    for name in ("Show the answer", "Next lesson", "Show the answer"):
+        assert not banner.end.isVisible()
+        user.click(name)
+        user.wait()
+    assert banner.end.isVisible()
+
+
 def test_a_lone_question_has_no_buttons_that_lead_nowhere(user):
     banner = user.open({"lesson": {"questions": [CHOICE]}}).page.lesson
     assert not any(part.isVisible() for part in (banner.earlier, banner.count, banner.later))
     user.click("Show the answer")
-    assert not banner.go_on.isVisible()
+    assert not banner.go_on.isVisible() and not banner.end.isVisible()
 
 
 def test_a_users_edits_are_put_back_only_by_reset(user, tmp_path):

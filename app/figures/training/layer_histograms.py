@@ -84,13 +84,13 @@ class LayerHistogramsPanel:
                 painter.text(rect.left(), row[0].center().y(), name, muted, size=TINY)
         for layer, cell in zip(self.layers, self.weight_cells, strict=True):
             name, tiny = self._name(layer), layers.near_zero[layer]
-            noted = (
-                [tr("{name}: {tiny} near 0", name=name, tiny=percent(tiny))]
-                if tiny >= NOTABLE
-                else []
-            )
+            noted = [
+                tr("{name}: {tiny} of the weights near 0", name=name, tiny=percent(tiny)),
+                tr("{name}: {tiny} near 0", name=name, tiny=percent(tiny)),
+            ]
+            wordings = [*noted, name] if tiny >= NOTABLE else [name]
             x, y, room = cell.center().x(), rect.top() + 24, cell.width() + 10
-            painter.text(x, y, [*noted, name], muted, size=TINY, align="centre", room=room)
+            painter.text(x, y, wordings, muted, size=TINY, align="centre", room=room)
 
     def explain(self, x: float, y: float, layers: LayerHistograms) -> str:
         for layer, cell in zip(self.layers, self.activation_cells, strict=False):

@@ -21,7 +21,6 @@ from ravine.app.figures.landscape.race import RaceFigure
 from ravine.app.figures.landscape.surface_3d import Surface3DFigure
 from ravine.core.base.endings import describe
 from ravine.core.base.language import sentences, tr, translatable
-from ravine.core.base.notation import format_number
 from ravine.core.landscape.levels import levels_within
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.race import Race, RunResult
@@ -250,7 +249,7 @@ def _notes(found: LossPlane) -> tuple[str, ...]:
     if math.isnan(found.variance_fraction):
         return tr("its weights never moved"), tr("never moved")
     percent = 100 * found.variance_fraction
-    fraction = f"{percent:.1f}%" if percent >= 1 else f"{format_number(percent, 1)}%"
+    fraction = f"{percent:.1f}%" if percent >= 0.1 else "<0.1%"
     notes = (
         tr("the plane holds {fraction} of the path's variance", fraction=fraction),
         tr("holds {fraction} of the path's variance", fraction=fraction),

@@ -1,5 +1,7 @@
 """Each test does what a lesson's question says, and finds the answer that the lesson gives."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ from ravine.core.network.loss_plane.runs import loss_planes
 from ravine.core.network.preview import preview_data
 from ravine.core.scene.changes import changed
 from ravine.core.scene.file import open_scene
-from ravine.core.scene.lessons import lessons
+from ravine.core.scene.lessons import lessons, without_outdated_notes
 from ravine.core.survey import survey
 
 slow = pytest.mark.slow
@@ -48,6 +50,36 @@ def test_every_lesson_asks_and_explains(name):
     assert questions and all(
         q.ask and q.why and bool(q.choices) == bool(q.answer) for q in questions
     )
+
+
+@pytest.mark.parametrize("name", lessons())
+def test_a_lesson_names_the_windows_buttons_only_as_such(name):
+    lesson = open_scene(name).lesson
+    for text in (lesson.text, *(question.ask for question in lesson.questions)):
+        if re.search(r"\bRun\b|\u203a|\bcard\b|Inspect step|Noise, bounds", text):
+            assert "in the window" in text.lower()
+
+
+@pytest.mark.parametrize("name", lessons())
+def test_the_numbers_in_a_lessons_labels_are_its_settings(name):
+    scene = open_scene(name)
+    assert without_outdated_notes(scene, scene) is scene
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "change", "label"),
+    [
+        ("edge-of-stability", 1, {"lr": 0.15}, "lr 0.15"),
+        ("batch-norm", 7, {"std": 10}, "std 10, BN"),
+        ("batch-norm", 7, {"lr": 1}, "std 0.001, BN"),
+        ("weight-decay", 1, {"l2": 1e-4, "label": "L2 3e−4"}, "L2 1e−4"),
+        ("sparse-weights", 2, {"max_norm": 2}, "max-norm 2"),
+    ],
+)
+def test_a_label_follows_the_setting_that_it_names(name, index, change, label):
+    lesson = open_scene(name)
+    scene = without_outdated_notes(lesson.put(("training", "runs", index), change), lesson)
+    assert scene.training.runs[index].label == label
 
 
 def test_sgd_beats_adam_only_because_its_lr_is_tuned():
@@ -109,7 +141,9 @@ def test_the_floor_grows_with_the_square_of_the_noise():
     floors = [paths("noise-floor", noise=noise)[0].losses[-100:].mean() for noise in (1, 2)]
     assert answer("noise-floor") == f"{floors[1] / floors[0]:.0f} times"
     results = race(open_scene("noise-floor").landscape.edit(noise=0)).results
-    assert answer("noise-floor", 2) == min(results, key=lambda run: run.path.losses[-1]).label
+    for step in (50, 100, -1):
+        lowest = min(results, key=lambda run, step=step: run.path.losses[step])
+        assert answer("noise-floor", 2) == lowest.label
 
 
 def test_just_above_its_limit_sgd_keeps_jumping_in_the_sharp_well():
@@ -190,6 +224,7 @@ def test_batch_norm_cancels_large_weights_but_not_the_tiniest():
     usual = stds(profile("batch-norm-rescue", 3))
     assert stds(profile("batch-norm-rescue", 3, std=10)) == pytest.approx(usual, rel=1e-3)
     assert answer("batch-norm-rescue") == "They stay the same"
+    assert judge(profile("batch-norm-rescue", 3, std=10)).backward.symptom is Symptom.DIVIDED
     assert stds(profile("batch-norm-rescue", 1, std=1e-4))[-1] < usual[-1] / 10
     assert answer("batch-norm-rescue", 2).startswith("No")
 
