@@ -12,7 +12,7 @@ from itertools import pairwise  # noqa: E402
 import torch  # noqa: E402
 
 from ravine.core import from_torch, tune  # noqa: E402
-from ravine.core.accelerate.tracing import traced_steps  # noqa: E402
+from ravine.core.accelerate.tracing import TRACED  # noqa: E402
 from ravine.core.base.cost import Cost  # noqa: E402
 from ravine.core.base.progress import Report  # noqa: E402
 from ravine.core.landscape.race import race, race_cost  # noqa: E402
@@ -46,7 +46,7 @@ def compare(what: str, estimate: Cost, work: Callable[[Report], object]) -> None
 
 
 def judge_race(scene: Scene, report: Report) -> None:
-    for run_result in race(scene.landscape, report, traced_steps).results:
+    for run_result in race(scene.landscape, report, TRACED).results:
         run_result.path.find_convergence(report)
 
 

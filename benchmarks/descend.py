@@ -7,7 +7,7 @@ import torch
 from timing import medians, show
 
 from ravine.core import Adam, Momentum, descend, surface
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.landscape.race import race
 from ravine.core.landscape.settings import Landscape
 
@@ -43,7 +43,7 @@ def drag(name):
     landscape = landscape.edit(runs=[landscape.new_run(optimizer) for optimizer in EIGHT])
     x, y = landscape.start
     moves = (landscape.edit(start=(x + 1e-4 * n, y)) for n in itertools.count())
-    show(f"8 runs on {name}", *medians(lambda: race(next(moves), route=traced_steps), rounds=51))
+    show(f"8 runs on {name}", *medians(lambda: race(next(moves), route=TRACED), rounds=51))
 
 
 if __name__ == "__main__":

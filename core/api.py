@@ -11,7 +11,7 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.activations import Activations, Row
 from ravine.core.activations.user_models import MODELS
 from ravine.core.base.display import with_scene
@@ -87,7 +87,7 @@ def descend(
     """
     problem = Problem(surface(f), steps, **conditions)
     rule, start = as_optimizer(optimizer), _as_start(start)
-    path = follow(problem, rule, start, route=traced_steps)
+    path = follow(problem, rule, start, route=TRACED)
     return with_scene(path, partial(scene_of_path, problem, Chosen.of(rule), start))
 
 

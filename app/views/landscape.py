@@ -6,7 +6,7 @@ from typing import Any
 
 from ravine.app.drawing.figure import MakeFigure
 from ravine.app.views import Inputs, View
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.cost import Cost
 from ravine.core.base.progress import Report
 from ravine.core.landscape.race import Race, race, race_cost
@@ -44,7 +44,7 @@ def _race_view(name: str, title: str, help: str, figure: MakeFigure) -> View:
         title,
         help,
         inputs=_race_inputs,
-        compute=lambda scene, report: race(scene.landscape, report, traced_steps),
+        compute=lambda scene, report: race(scene.landscape, report, TRACED),
         figure=figure,
         cost=lambda scene: race_cost(scene.landscape),
         restyle=_with_camera,

@@ -7,14 +7,15 @@ That loop is several times faster on floats, and numba can compile it.
 # not translated: the texts here are code
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ravine.core.elementwise import Array
 from ravine.core.landscape.problem import Problem, seen_gradient
-from ravine.core.landscape.steps import Step, first_memory, plain_steps
+from ravine.core.landscape.steps import Route, Step, first_memory, plain_coordinates, plain_steps
 from ravine.core.landscape.surface_base import Surface
 from ravine.core.rule import Optimizer, is_elementwise
 from ravine.core.settings.parameters import declared
@@ -81,7 +82,7 @@ class TracedStep:
         memory_x, memory_y = _memory(kind, graph, "x"), _memory(kind, graph, "y")
         self.state = [graph.x, graph.y, *memory_x, *memory_y]
         self.after = self.update(optimizer, memory_x, memory_y)
-        self._loops: dict[bool, Callable[..., Iterator[Step]]] = {}
+        self._loops: dict[tuple[bool, bool], tuple[LoopBody, Callable[..., Iterator[Any]]]] = {}
 
     def update(self, optimizer: Any, memory_x: Terms, memory_y: Terms) -> list[Term]:
         """The next values of `state`."""
@@ -90,39 +91,52 @@ class TracedStep:
         dy, next_y = optimizer.rule(y, self.gradient[1], memory_y, t)
         return [x + dx, y + dy, *next_x, *next_y]
 
-    def repeat(self, values: Mapping[str, Any], steps: int, state: Sequence[Any]) -> Iterator[Step]:
-        arrays = not isinstance(state[0], float)
-        if arrays not in self._loops:
-            self._loops[arrays] = self._body.define(self._template(), arrays=arrays)
-        fixed, table = self._body.tabulate(values, steps)
-        rows = zip(range(steps), *(column.data for column in table), strict=True)
+    def repeat(
+        self, values: Mapping[str, Any], steps: int, state: Sequence[Any], *, brief: bool = False
+    ) -> Iterator[Any]:
+        """Yield each `Step` or, if `brief`, only its x and then its y."""
+        key = not isinstance(state[0], float), brief
+        if key not in self._loops:
+            self._loops[key] = self._loop(*key)
+        body, run = self._loops[key]
+        fixed, table = body.tabulate(values, steps)
+        rows = zip(repeat(None, steps), *(column.data for column in table), strict=True)
         varied = (values[term.operation] for term in self.varied)
-        return self._loops[arrays](*state, *varied, *fixed.tolist(), rows)
+        return run(*state, *varied, *fixed.tolist(), rows)
 
-    @cached_property
-    def _body(self) -> LoopBody:
-        results, moving = [*self.after, *self.gradient], [*self.state, *self.varied]
-        return LoopBody(results, moving, self.given, self.timed)
-
-    def _template(self) -> str:
-        body, size = self._body, len(self.state)
-        once, (x, y, *memory, gx, gy) = body.moving + body.fixed, body.results
+    def _loop(self, arrays: bool, brief: bool) -> tuple[LoopBody, Callable[..., Iterator[Any]]]:
+        results = self.after if brief else [*self.after, *self.gradient]
+        body = LoopBody(results, [*self.state, *self.varied], self.given, self.timed)
+        size, once = len(self.state), body.moving + body.fixed
+        x, y, *memory = body.results[:size]
         memory_x, memory_y = commas(memory[: len(memory) // 2]), commas(memory[len(memory) // 2 :])
-        return f"""
+        step = f"{x}, {y}, {commas(body.results[size:])} ({memory_x}), ({memory_y})"
+        template = f"""
 def run({commas(body.inputs[:once])} rows):
     for _, {commas(body.inputs[once:])} in rows:
         …
         {"; ".join(f"a{index} = r{index}" for index in range(size))}
-        yield {x}, {y}, {gx}, {gy}, ({memory_x}), ({memory_y})
+        {f"yield {x}; yield {y}" if brief else f"yield {step}"}
 """
+        return body, body.define(template, arrays=arrays)
 
 
 def traced_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iterator[Step]:
-    """A fast `Route`. For a rule that cannot be traced, it is `plain_steps`."""
+    """The same as `plain_steps`, and faster if the rule can be traced."""
     if not is_traceable(optimizer):
         return plain_steps(problem, optimizer, x, y)
     step, values = traced_step(optimizer, problem)
     return step.repeat(values, problem.steps, first_state(problem, optimizer, x, y))
+
+
+def _coordinates(problem: Problem, optimizer: Optimizer, x: float, y: float) -> Iterator[float]:
+    if not is_traceable(optimizer):
+        return plain_coordinates(problem, optimizer, x, y)
+    step, values = traced_step(optimizer, problem)
+    return step.repeat(values, problem.steps, first_state(problem, optimizer, x, y), brief=True)
+
+
+TRACED = Route(traced_steps, _coordinates)
 
 
 def first_state(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> list[Any]:

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ravine.core.base.endings import DIVERGENCE_LIMIT, Cause, Ending
+from ravine.core.base.endings import DIVERGENCE_LIMIT, Cause, Ending, within_limit
 from ravine.core.base.progress import Report, silent
 from ravine.core.landscape.evaluations import Recorded
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
-from ravine.core.landscape.steps import Route, plain_steps
+from ravine.core.landscape.steps import PLAIN, Route
 from ravine.core.landscape.surface_base import Point
 from ravine.core.rule import Halt, Optimizer, is_elementwise
 from ravine.core.settings.parameters import Number, Numbers
@@ -30,34 +30,35 @@ def follow(
     optimizer: Optimizer,
     start: Point,
     report: Report = silent,
-    route: Route = plain_steps,
+    route: Route = PLAIN,
 ) -> Path:
     """Return the path from `start`. A caller that needs speed passes a faster `route`."""
     f, coordinates = problem.surface, list(start)
-    low, high = -DIVERGENCE_LIMIT, DIVERGENCE_LIMIT
-    ending: Ending | None = None
+    cause, reason = None, ""
     # An elementwise rule takes exactly one gradient a step, so there is nothing to record.
     recorded = None if is_elementwise(type(optimizer)) else Recorded.of(problem)
-    interval = 10 if recorded else 500  # steps between reports
+    interval = 10 if recorded else 250  # steps between reports
     try:
         with np.errstate(all="ignore"):
-            steps = route(recorded or problem, optimizer, *start)
+            remaining = route.coordinates(recorded or problem, optimizer, *start)
             for done in range(0, problem.steps, interval):
                 report(done / problem.steps)
-                for x, y, _, _, _, _ in itertools.islice(steps, interval):
-                    # This is `within_limit`. Two calls would take as long as a step of SGD.
-                    if not (low <= x <= high and low <= y <= high):
-                        raise OverflowError
-                    coordinates += x, y
+                coordinates += itertools.islice(remaining, 2 * interval)
+                if not all(map(within_limit, coordinates[-2:])):
+                    break
     except Halt as halt:
-        ending = Ending(Cause.HALTED, len(coordinates) // 2, str(halt))
+        cause, reason = Cause.HALTED, str(halt)
     except ArithmeticError as error:  # a plug-in's floats raise where arrays give inf or NaN
         cause = Cause.DIVISION_BY_ZERO if isinstance(error, ZeroDivisionError) else Cause.DIVERGED
-        if _is_undefined(f.compiled(arrays=True).gradient, coordinates[-2:]):
-            cause = Cause.GRADIENT_UNDEFINED
-        ending = Ending(cause, len(coordinates) // 2)
 
     points = np.fromiter(coordinates, float, len(coordinates)).reshape(-1, 2)
+    if not (is_within := within_limit(points)).all():
+        cause, points = Cause.DIVERGED, points[: is_within.argmin() // 2]
+    if cause not in (None, Cause.HALTED) and _is_undefined(
+        f.compiled(arrays=True).gradient, points[-1]
+    ):
+        cause = Cause.GRADIENT_UNDEFINED
+    ending = None if cause is None else Ending(cause, len(points), reason)
     losses = f(points[:, 0], points[:, 1])
     if not np.isfinite(losses).all():
         end = int(np.argmin(np.isfinite(losses)))

@@ -1,8 +1,6 @@
 """Paths that were computed elsewhere, such as by scipy or in a training log."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from ravine.core.elementwise import Array
 from ravine.core.landscape.descent import follow
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
+from ravine.core.landscape.steps import PLAIN
 from ravine.core.landscape.surface_base import Surface
 from ravine.core.optimizers.classic import SGD
 from ravine.core.optimizers.runs import Colour
@@ -99,8 +98,5 @@ class GivenPath(Section):
         """The points are replayed as a run, so its losses and its ending mean the same."""
         points = self.points.array
         x, y = points[0].tolist()
-        return follow(Problem(f, len(points) - 1), SGD(), (x, y), route=partial(_replay, points))
-
-
-def _replay(points: Array, *unused: object) -> Iterator[Any]:
-    return ((x, y, 0.0, 0.0, 0.0, ()) for x, y in points[1:].tolist())
+        replay = PLAIN._replace(coordinates=lambda *unused: iter(points[1:].ravel().tolist()))
+        return follow(Problem(f, len(points) - 1), SGD(), (x, y), route=replay)

@@ -17,7 +17,7 @@ from ravine.core.landscape.evaluations import Recorded
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
 from ravine.core.landscape.seen_loss import seen_losses
-from ravine.core.landscape.steps import Route, lr_of, plain_steps
+from ravine.core.landscape.steps import PLAIN, Route, lr_of
 from ravine.core.optimizers.schedules import lr_factors
 from ravine.core.rule import Optimizer, Slot, is_elementwise
 
@@ -119,7 +119,7 @@ def trace(
     optimizer: Optimizer,
     path: Path,
     report: Report = silent,
-    route: Route = plain_steps,
+    route: Route = PLAIN,
 ) -> Trace:
     """Repeat a known path, and keep the gradient and the memory of each step."""
     updates = max(len(path.points) - 1, 0)
@@ -129,7 +129,7 @@ def trace(
     recorded, slots = Recorded.of(problem), len(optimizer.slots())
     if updates:
         memories[0] = [lrs[0] if slot.start == "lr" else slot.start for slot in optimizer.slots()]
-        remaining = route(recorded, optimizer, *path.points[0].tolist())
+        remaining = route.steps(recorded, optimizer, *path.points[0].tolist())
         # A plug-in that draws random numbers may end sooner this time.
         with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError):
             for first in range(0, updates, 20):

@@ -17,7 +17,7 @@ from ravine.core.landscape.inspection import Trace, trace
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
 from ravine.core.landscape.settings import Landscape
-from ravine.core.landscape.steps import Route, plain_steps
+from ravine.core.landscape.steps import PLAIN, Route
 from ravine.core.landscape.surface_base import Bounds, Point, Surface
 from ravine.core.landscape.tuned_caption import shown_tuning
 from ravine.core.optimizers.classic import SGD
@@ -155,7 +155,7 @@ def race_cost(landscape: Landscape) -> Cost:
     return total
 
 
-def race(landscape: Landscape, report: Report = silent, route: Route = plain_steps) -> Race:
+def race(landscape: Landscape, report: Report = silent, route: Route = PLAIN) -> Race:
     """Follow each visible run. Only paths whose settings have changed are computed again."""
     f = landscape.surface.build()
     f.check("landscape.surface")

@@ -6,10 +6,11 @@ and then the optimizer's settings may be arrays too.
 
 import copy
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ravine.core.base.endings import within_limit
 from ravine.core.elementwise import Array
 from ravine.core.landscape.problem import Problem
 from ravine.core.landscape.seen_loss import seen_losses
@@ -24,16 +25,34 @@ from ravine.core.rule import (
 
 # After an update: x, y, the gradient (gx, gy) that led there, the memory of x and that of y.
 Step: TypeAlias = tuple[Any, Any, Any, Any, tuple[Any, ...], tuple[Any, ...]]
-# A way to compute the steps: `plain_steps`, or a faster one that gives the same numbers.
-Route: TypeAlias = Callable[[Problem, Optimizer, Any, Any], Iterator[Step]]
 
 VECTOR, MATRIX = (2,), (1, 2)  # the shapes in which a rule may get the point
+
+
+class Route(NamedTuple):
+    """A way to compute a run: `PLAIN`, or a faster one that gives the same numbers."""
+
+    steps: Callable[[Problem, Optimizer, Any, Any], Iterator[Step]]
+    coordinates: Callable[[Problem, Optimizer, float, float], Iterator[float]]  # x, y, x, y, …
 
 
 def plain_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iterator[Step]:
     """Yield the steps from (x, y). A plug-in's adapter makes them itself, in `steps_on`."""
     own = getattr(optimizer, "steps_on", None)
     return own(problem, x, y) if own else rule_steps(problem, optimizer, x, y)
+
+
+def plain_coordinates(
+    problem: Problem, optimizer: Optimizer, x: float, y: float
+) -> Iterator[float]:
+    """Yield x and then y of each step. No rule is called again after the run has diverged."""
+    for step in plain_steps(problem, optimizer, x, y):
+        yield from step[:2]
+        if not (within_limit(step[0]) and within_limit(step[1])):
+            return
+
+
+PLAIN = Route(plain_steps, plain_coordinates)
 
 
 def rule_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iterator[Step]:

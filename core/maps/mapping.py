@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.cache import Cache
 from ravine.core.base.cost import Cost
 from ravine.core.base.errors import BadInput
@@ -134,7 +134,7 @@ def _estimate(
 
 def compute_basins(landscape: Landscape, maps: Maps, report: Report = silent) -> Basins:
     estimate_basins(landscape, maps).check(tr(ADVICE))
-    paths = Basins(**vars(race(landscape.edit(fit=False), waiting(report, 0), traced_steps)))
+    paths = Basins(**vars(race(landscape.edit(fit=False), waiting(report, 0), TRACED)))
     if not paths.chosen or not (run := paths.chosen.run):
         return paths
     problem, bounds = landscape.problem(run), landscape.bounds
@@ -150,7 +150,7 @@ def compute_basins(landscape: Landscape, maps: Maps, report: Report = silent) ->
 
 def compute_stability(landscape: Landscape, maps: Maps, report: Report = silent) -> Stability:
     estimate_stability(landscape, maps).check(tr(ADVICE))
-    paths = Stability(**vars(race(landscape, waiting(report, 0), traced_steps)))
+    paths = Stability(**vars(race(landscape, waiting(report, 0), TRACED)))
     if not paths.chosen or not (run := paths.chosen.run):
         return paths
     axes, problem = stability_axes(landscape, maps, run), landscape.problem(run)

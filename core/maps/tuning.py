@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.cost import Cost
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr, translatable
@@ -226,9 +226,7 @@ def _path_score(
     problem: Problem, run: Run, settings: dict[str, float], budget: Budget, report: Report
 ) -> float:
     x, y = budget.starts[:, 0].tolist()
-    path = follow(
-        problem, run.optimizer.build(**settings), (x, y), waiting(report, 1), traced_steps
-    )
+    path = follow(problem, run.optimizer.build(**settings), (x, y), waiting(report, 1), TRACED)
     first = min(budget.first, len(path.losses) - 1)
     return math.inf if path.diverged else float(path.losses[first:].max())
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Protocol, cast
 
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.display import ShownAsPage, ShownAsPicture, noted_scene
 from ravine.core.base.errors import BadInput, under
 from ravine.core.base.language import tr
@@ -35,7 +35,7 @@ class Result(Protocol):
 
 # A view that is not listed has the result of its tab.
 _COMPUTE: dict[str, Callable[[Scene], Result]] = {
-    "landscape": lambda scene: race(scene.landscape, route=traced_steps),
+    "landscape": lambda scene: race(scene.landscape, route=TRACED),
     "basins": lambda scene: compute_basins(scene.landscape, scene.maps),
     "stability": lambda scene: compute_stability(scene.landscape, scene.maps),
     "activations": lambda scene: survey(scene.activations, scene.data, gradients=False),

@@ -13,7 +13,7 @@ from ravine.app.export.web.viewer import Viewer
 from ravine.app.figures.landscape.loss import DECADES
 from ravine.app.figures.landscape.race import DOTTED
 from ravine.core.accelerate.javascript import stay_function
-from ravine.core.accelerate.tracing import traced_steps
+from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.endings import DIVERGENCE_LIMIT
 from ravine.core.landscape.race import race
 from ravine.core.landscape.settings import Landscape
@@ -38,7 +38,7 @@ def live_viewer(scene: Scene, options: Options) -> Viewer | None:
     landscape = scene.landscape
     if scene.view not in ("paths", "loss") or landscape.inspect:
         return None
-    found = race(landscape, route=traced_steps)
+    found = race(landscape, route=TRACED)
     runs = run_list(found)
     if all(run.recorded for run in runs):
         return None
