@@ -7,7 +7,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from ravine.app.runtime.jobs import Job
 from ravine.app.state.file_watcher import FileWatcher
-from ravine.core.base.files import version
+from ravine.core.base.files import expand_home, real, version
 from ravine.core.base.language import listed, tr
 from ravine.core.base.progress import Report, stoppable
 
@@ -30,7 +30,7 @@ class PluginWatcher(QObject):
 
     def load(self, path: Path) -> None:
         """Load a file and watch it, even if it fails: the next save may fix it."""
-        path = path.expanduser().resolve()
+        path = real(expand_home(path))
         self._versions.setdefault(path, None)
         if path == self._loading:  # the older version may never finish
             self.job.cancel()

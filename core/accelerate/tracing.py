@@ -7,12 +7,14 @@ That loop is several times faster on floats, and numba can compile it.
 # not translated: the texts here are code
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from ravine.core.base.cache import Cache
 from ravine.core.elementwise import Array
 from ravine.core.landscape.problem import Problem, seen_gradient
 from ravine.core.landscape.steps import Route, Step, first_memory, plain_coordinates, plain_steps
@@ -59,6 +61,24 @@ class LoopBody(GeneratedCode):
         return np.array(found[: self.fixed], float), table
 
 
+@dataclass(frozen=True)
+class ReadyLoop:
+    """A loop with all its coefficients. It needs only the first state."""
+
+    run: Callable[..., Iterator[Any]]
+    fixed: tuple[Any, ...]
+    table: Array  # [coefficient, step]
+
+    def __call__(self, state: Sequence[Any]) -> Iterator[Any]:
+        columns = (column.data for column in self.table)
+        rows = zip(repeat(None, self.table.shape[1]), *columns, strict=True)
+        return self.run(*state, *self.fixed, rows)
+
+
+# A drag runs the same loops again and again, from other starts. The size counts numbers.
+_ready = Cache[ReadyLoop](1_000_000, lambda loop: 10_000 + loop.table.size)
+
+
 class TracedStep:
     """One update of a point on a problem, as terms."""
 
@@ -91,20 +111,16 @@ class TracedStep:
         dy, next_y = optimizer.rule(y, self.gradient[1], memory_y, t)
         return [x + dx, y + dy, *next_x, *next_y]
 
-    def repeat(
-        self, values: Mapping[str, Any], steps: int, state: Sequence[Any], *, brief: bool = False
-    ) -> Iterator[Any]:
-        """Yield each `Step` or, if `brief`, only its x and then its y."""
-        key = not isinstance(state[0], float), brief
-        if key not in self._loops:
-            self._loops[key] = self._loop(*key)
-        body, run = self._loops[key]
+    def loop(self, values: Mapping[str, Any], steps: int, *, arrays: bool, brief: bool) -> ReadyLoop:
+        """The loop yields each `Step` or, if it is `brief`, only its x and then its y."""
+        if (arrays, brief) not in self._loops:
+            self._loops[arrays, brief] = self._define(arrays, brief)
+        body, run = self._loops[arrays, brief]
         fixed, table = body.tabulate(values, steps)
-        rows = zip(repeat(None, steps), *(column.data for column in table), strict=True)
         varied = (values[term.operation] for term in self.varied)
-        return run(*state, *varied, *fixed.tolist(), rows)
+        return ReadyLoop(run, (*varied, *fixed.tolist()), table)
 
-    def _loop(self, arrays: bool, brief: bool) -> tuple[LoopBody, Callable[..., Iterator[Any]]]:
+    def _define(self, arrays: bool, brief: bool) -> tuple[LoopBody, Callable[..., Iterator[Any]]]:
         results = self.after if brief else [*self.after, *self.gradient]
         body = LoopBody(results, [*self.state, *self.varied], self.given, self.timed)
         size, once = len(self.state), body.moving + body.fixed
@@ -125,15 +141,21 @@ def traced_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iter
     """The same as `plain_steps`, and faster if the rule can be traced."""
     if not is_traceable(optimizer):
         return plain_steps(problem, optimizer, x, y)
-    step, values = traced_step(optimizer, problem)
-    return step.repeat(values, problem.steps, first_state(problem, optimizer, x, y))
+    loop = _loop(problem, optimizer, arrays=not isinstance(x, float), brief=False)
+    return loop(first_state(problem, optimizer, x, y))
 
 
 def _coordinates(problem: Problem, optimizer: Optimizer, x: float, y: float) -> Iterator[float]:
     if not is_traceable(optimizer):
         return plain_coordinates(problem, optimizer, x, y)
+    key = problem, type(optimizer), *map(float, settings_of(optimizer).values())
+    loop = _ready.get(key, partial(_loop, problem, optimizer, arrays=False, brief=True))
+    return loop(first_state(problem, optimizer, x, y))
+
+
+def _loop(problem: Problem, optimizer: Optimizer, *, arrays: bool, brief: bool) -> ReadyLoop:
     step, values = traced_step(optimizer, problem)
-    return step.repeat(values, problem.steps, first_state(problem, optimizer, x, y), brief=True)
+    return step.loop(values, problem.steps, arrays=arrays, brief=brief)
 
 
 TRACED = Route(traced_steps, _coordinates)

@@ -65,9 +65,15 @@ def follow(
         undefined = _is_undefined(f.compiled(arrays=True).value, points[end])
         ending = Ending(Cause.LOSS_UNDEFINED if undefined else Cause.DIVERGED, end)
         points, losses = points[:end], losses[:end]
-    continued = partial(follow, problem.continued(), copy.copy(optimizer), start, route=route)
+    continued = partial(_continue, problem, copy.copy(optimizer), start, route)
     counted = recorded.counts(len(points)) if recorded else None
     return Path(points, losses, surface=f, continued=continued, ending=ending, counted=counted)
+
+
+def _continue(
+    problem: Problem, optimizer: Optimizer, start: Point, route: Route, report: Report
+) -> Path:
+    return follow(problem.continued(), optimizer, start, report, route)
 
 
 def _is_undefined(function: Callable[..., Any], point: Any) -> bool:

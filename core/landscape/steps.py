@@ -76,9 +76,10 @@ def lr_of(optimizer: Optimizer) -> Any:
 
 def first_memory(problem: Problem, optimizer: Optimizer, w: Any) -> tuple[Any, ...]:
     """Return the memory before the first update. A slot that starts at lr follows the warm-up."""
-    first = copy.copy(optimizer)
-    first.lr = lr_of(optimizer) / max(problem.warmup, 1)
-    return first.first_memory(w)
+    if problem.warmup > 1:
+        optimizer = copy.copy(optimizer)
+        optimizer.lr = lr_of(optimizer) / problem.warmup
+    return optimizer.first_memory(w)
 
 
 def _elementwise_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iterator[Step]:

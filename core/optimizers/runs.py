@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
 from ravine.core.base.errors import BadInput, under
@@ -81,8 +81,9 @@ class Run(Section):
 
     def describe(self, without: Collection[str] = ()) -> str:
         """List the optimizer's main settings, and any other that was changed, for a legend."""
-        return ", ".join(text for key, text in self.described().items() if key not in without)
+        return ", ".join(text for key, text in self.described.items() if key not in without)
 
+    @cached_property
     def described(self) -> dict[str, str]:
         """The words for each setting that `describe` lists."""
         defaults = _defaults(type(self), self.optimizer.kind)  # type: ignore[arg-type]
@@ -121,7 +122,7 @@ def _describe(key: str, label: str, value: Any) -> str:
 def differences(runs: Sequence[Run], without: Collection[str] = ()) -> list[str]:
     """For each run, the settings in which it differs from another run that has them too."""
     values = [run.values() for run in runs]
-    described = [run.described() for run in runs]
+    described = [run.described for run in runs]
     differing = {
         key
         for key in {key for words in described for key in words if key not in without}
