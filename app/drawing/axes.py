@@ -129,7 +129,9 @@ class Axes:
 
     def place(self, x: Any, y: Any) -> Array:
         """Data as points on the page, [..., 2]."""
-        return np.stack([self.to_x(x), self.to_y(y)], axis=-1)
+        points = np.empty((*np.shape(x), 2))
+        points[..., 0], points[..., 1] = self.to_x(x), self.to_y(y)
+        return points
 
     def data_at(self, x: float, y: float) -> Point:
         rect = self.rect

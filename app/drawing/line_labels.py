@@ -1,7 +1,9 @@
 """Names that stand beside their lines, in place of a legend."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PyQt6.QtCore import QRectF, QSizeF
@@ -30,15 +32,15 @@ class LineLabel:
     anchor: Array  # the point of the line that it names
     crowded: bool = False  # another line is near that point
 
-    @property
+    @cached_property
     def box(self) -> QRectF:
         return box_at(self.centre, self.size)
 
     def paint_leader(self, painter: Painter) -> None:
-        start = nearest_on_box(self.centre, self.size, self.anchor)
-        far = np.hypot(*(start - self.anchor)) > GAPS[0] + 3
-        if far or self.crowded or painter.look.printed:
-            painter.line(np.array([start, self.anchor]), painter.theme.run(self.entry.colour), 0.9)
+        x, y = self.anchor.tolist()
+        start = _nearest_in(self.box, x, y)
+        if math.dist(start, (x, y)) > GAPS[0] + 3 or self.crowded or painter.look.printed:
+            painter.segment(*start, x, y, painter.theme.run(self.entry.colour), 0.9)
 
     def paint(self, painter: Painter) -> None:
         entry, theme = self.entry, painter.theme
@@ -81,13 +83,17 @@ def place_labels(
 
 def held_label(entry: LegendEntry, place: Array, points: Array, plot: QRectF) -> LineLabel:
     """A label that stays at its place while its line moves. It leads to the nearest point."""
-    size, visible = _size(entry.label, entry.settings, entry.warning), inside(points, plot)
-    corners = np.reshape(plot.getCoords(), (2, 2))
-    centre = np.minimum(np.maximum(place, corners[0] + size / 2), corners[1] - size / 2)
-    if not visible.any():
-        return LineLabel(entry, centre, size, centre)
-    distances = abs(points[:, 0] - centre[0]) + abs(points[:, 1] - centre[1])
-    return LineLabel(entry, centre, size, points[np.where(visible, distances, np.inf).argmin()])
+    size = _size(entry.label, entry.settings, entry.warning)
+    across, down = (size / 2).tolist()
+    x, y = _nearest_in(plot.adjusted(across, down, -across, -down), *place.tolist())
+    centre, distances = np.array([x, y]), abs(points[:, 0] - x) + abs(points[:, 1] - y)
+    if len(points) and not inside(points[distances.argmin()], plot):
+        points, distances = (each[inside(points, plot)] for each in (points, distances))
+    return LineLabel(entry, centre, size, points[distances.argmin()] if len(points) else centre)
+
+
+def _nearest_in(box: QRectF, x: float, y: float) -> tuple[float, float]:
+    return min(max(x, box.left()), box.right()), min(max(y, box.top()), box.bottom())
 
 
 def _beside(

@@ -289,18 +289,22 @@ class Painter:
         """
         if len(points) < 2:
             return
-        pixel = DRAFT_DETAIL if self.look.draft else 1 / (self.scale or 3)
+        draft = self.look.draft
+        pixel = DRAFT_DETAIL if draft else 1 / (self.scale or 3)
         if len(points) > FEW_POINTS:
-            cased = cased and not self.look.draft
-            points = geometry.simplified(geometry.thinned(points, pixel), 0.4 * pixel)
-        segments = np.hstack([points[:-1], points[1:]])
-        near = geometry.inside(points, self._box.adjusted(-2000, -2000, 2000, 2000)).all()
+            cased, points = cased and not draft, geometry.thinned(points, pixel)
+            if draft and self.scale and width * self.scale < 2:
+                width = 1 / self.scale  # Qt draws this faster than numpy could simplify it
+            elif not draft or len(points) > 2 * FEW_POINTS:
+                points = geometry.simplified(points, 0.4 * pixel)
+        segments = np.concatenate([points[:-1], points[1:]], axis=1)
+        near = abs(points).max() < max(self._box.right(), self._box.bottom()) + 2000
         if not near:
             segments = self._visible(segments)
         length = _length(segments)
         strokes = [(QColor(colour), width, dash)]
         may_cycle = self.scale and len(segments) > 2 * FEW_POINTS and length < CROWDED
-        if may_cycle and (cased or self.look.draft):
+        if may_cycle and (cased or draft) and width > self.hairline:
             segments = geometry.distinct(segments / pixel) * pixel
         if cased and length < CROWDED:  # a longer line is thin, and its rim would hide the map
             strokes.insert(0, (faded(self.theme.paper, 0.85), width + 2 * CASING, ()))
@@ -356,11 +360,17 @@ class Painter:
         near = self._box.adjusted(-radius, -radius, radius, radius)
         if math.isnan(x + y) or not near.contains(x, y):
             return
-        if kind[0]:
-            self.shape(_marker_outline(*kind, radius).translated(x, y), fill, outline, width)
-        else:
-            self._use(fill, outline, width)
-            self.qt.drawEllipse(QPointF(x, y), radius, radius)
+
+        def paint(own: Painter) -> None:
+            if kind[0]:
+                own.shape(_marker_outline(*kind, radius).translated(x, y), fill, outline, width)
+            else:
+                own._use(fill, outline, width)
+                own.qt.drawEllipse(QPointF(x, y), radius, radius)
+
+        reach = math.ceil(1.3 * radius + width)
+        key = kind, radius, width, _rgba(fill), _rgba(outline)
+        self.part(key, QRectF(x - reach, y - reach, 2 * reach, 2 * reach), paint)
 
     def cross(self, x: float, y: float, colour: Colour) -> None:
         """The mark for where a run failed."""
@@ -433,6 +443,10 @@ def _marker_outline(corners: int, turn: float, inner: float, radius: float) -> Q
 def _length(segments: Array) -> float:
     x1, y1, x2, y2 = segments.T
     return float((abs(x2 - x1) + abs(y2 - y1)).sum())
+
+
+def _rgba(colour: Colour | None) -> int | None:
+    return QColor(colour).rgba() if colour else None
 
 
 @lru_cache(maxsize=512)

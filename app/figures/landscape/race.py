@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from PyQt6.QtCore import QRectF, QSizeF
@@ -33,10 +33,13 @@ DOTTED = 120  # a path of up to this many steps has a dot on each
 FADED, FADED_LABEL = 0.25, 0.6  # the opacity of the other runs, while one is inspected
 
 
-def entry_of(run_result: RunResult) -> LegendEntry:
-    return LegendEntry(
-        run_result.label, run_result.colour, run_result.settings, describe(run_result.path.failure)
-    )
+def entry_of(
+    run_result: RunResult, settings: str | None = None, brief: str | None = None
+) -> LegendEntry:
+    """A run's entry, with all its settings unless others are given."""
+    settings = run_result.settings if settings is None else settings
+    warning = describe(run_result.path.failure)
+    return LegendEntry(run_result.label, run_result.colour, settings, warning, brief)
 
 
 class RaceFigure(Figure[Race]):
@@ -68,7 +71,7 @@ class RaceFigure(Figure[Race]):
         self.tracks: list[Track] = []
         named = self.has_legend and not self.look.bare
         few = len(race.results) <= MAX_LABELS
-        self.labelled = named and few and labels_fit(self._label_entries(), self.label_room())
+        self.labelled = named and few and labels_fit(self._label_entries, self.label_room())
         # The settings go in the legend, or else in the footer. In the window, the cards have them.
         entries = self._entries() if named and not (self.labelled and self.look.on_screen) else []
         above = self.rect.adjusted(self.indent(), 0, 0, 0)
@@ -233,19 +236,19 @@ class RaceFigure(Figure[Race]):
             self.tracks, key=lambda t: (not self._is_faded(t), not t.run_result.path.failure)
         )
 
+    @cached_property
     def _label_entries(self) -> list[LegendEntry]:
-        results = self.result.results
-        return [replace(entry_of(each), settings=self.result.distinction(each)) for each in results]
+        return [entry_of(each, self.result.distinction(each)) for each in self.result.results]
 
     def _entries(self) -> list[LegendEntry]:
         pairs = zip(self.result.results, self.result.brief_settings(), strict=True)
-        return [replace(entry_of(each), brief=brief) for each, brief in pairs]
+        return [entry_of(each, brief=brief) for each, brief in pairs]
 
     def _held_labels(self) -> list[LineLabel]:
         places = np.array(self.result.label_places)
         for place, track, step in zip(places, self.tracks, self.result.label_steps, strict=False):
             place += track.origin_of(step)
-        held = zip(self._label_entries(), places, self.tracks, strict=True)
+        held = zip(self._label_entries, places, self.tracks, strict=True)
         return [
             held_label(entry, at, track.points[:CHUNK], track.clip) for entry, at, track in held
         ]
@@ -277,7 +280,7 @@ class RaceFigure(Figure[Race]):
             if step <= self.length and inside(target, plot.adjusted(-1, -1, 1, 1)):
                 self.notes.append(place_note(space, note, index, step, target))
         if needs_labels:
-            self.labels = place_labels(space, self._label_entries()[: len(lines)], lines)
+            self.labels = place_labels(space, self._label_entries[: len(lines)], lines)
 
     def _target(self, note: Note, tracks: list[Track]) -> tuple[int, Array]:
         """The step at which a note appears, and where it points; NaN if not at these tracks."""
