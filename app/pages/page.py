@@ -32,6 +32,7 @@ class Page(PageLayout):
     invitation: ClassVar[str] = translatable("Press Run to begin.")
     finished = pyqtSignal()  # these two are of the current view's work
     failed = pyqtSignal(str)
+    figure_arrived = pyqtSignal()  # on any of its canvases
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -48,11 +49,12 @@ class Page(PageLayout):
         self.restore_layout()
 
         self._canvases = self.figures.findChildren(Canvas)
+        self.canvas.laid_out.connect(self._fit_playback)
         for canvas in self._canvases:
+            canvas.laid_out.connect(self.figure_arrived)
             store.settled.connect(canvas.rest)
             canvas.pointed.connect(self._scrub)
             canvas.released.connect(store.settle)
-        self.canvas.laid_out.connect(self._fit_playback)
         self.canvas.menu_requested.connect(self._show_menu)
         self.canvas.rested.connect(self._finish_draft)
         self.lesson_reset.connect(self.ask)
@@ -138,6 +140,12 @@ class Page(PageLayout):
     def unanswered(self) -> bool:
         """Whether the view needs Run: it has no current result, and none is being computed."""
         return self.waits and (self.result is None or self.stale) and not self.job.busy
+
+    @property
+    def draft_is_due(self) -> bool:
+        """Whether the figures are about to catch up with a drag."""
+        computing = self.job.busy and not self.view.slow
+        return self.canvas.drafting and (computing or any(each.behind for each in self._canvases))
 
     def compute(self) -> None:
         """Start the current view's work. For a slow view, this is what Run does."""

@@ -19,6 +19,7 @@ from ravine.core.scene import TAB_OF, TABS
 class Tabs(QTabWidget):
     export_requested = pyqtSignal()
     result_changed = pyqtSignal()
+    figure_arrived = pyqtSignal()
     turn_requested = pyqtSignal(int)  # to the next lesson, or back
 
     def __init__(self, store: Store) -> None:
@@ -52,12 +53,17 @@ class Tabs(QTabWidget):
             page.export_requested.connect(self.export_requested)
             page.turn_requested.connect(self.turn_requested)
             page.finished.connect(self.result_changed)
+            page.figure_arrived.connect(self.figure_arrived)
             holder: Any = self.widget(list(TABS).index(tab))
             holder.layout().addWidget(page)
             if self._presenting:
                 page.present(True, self._magnification)
             page.show()
         return self.pages[tab]
+
+    @property
+    def draft_is_due(self) -> bool:
+        return self._shown_page is not None and self._shown_page.draft_is_due
 
     def follow(self) -> None:
         """Show the page of the scene's view."""

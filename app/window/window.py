@@ -36,6 +36,7 @@ from ravine.app.window.floating_notice import FloatingNotice
 from ravine.app.window.geometry import restore_geometry, save_geometry
 from ravine.app.window.language import WindowLanguage
 from ravine.app.window.menus import Menus
+from ravine.app.window.paint_hold import PaintHold
 from ravine.app.window.presenter import Presenter
 from ravine.app.window.recovery import with_own_arrays
 from ravine.app.window.tabs import Tabs
@@ -68,6 +69,7 @@ class Window(QMainWindow):
         self.store.setParent(self)
         self.plugins = PluginWatcher(self)
         TabOrder(self)
+        self._paint_hold = PaintHold(self)
         if hints := QGuiApplication.styleHints():
             hints.colorSchemeChanged.connect(self._follow_system_theme)
         self._lasting = self.children()
@@ -95,6 +97,7 @@ class Window(QMainWindow):
         self.plugins.loaded.connect(self._rebind_plugins)
         self.plugins.failed.connect(self.notice.show_error)
         self.tabs.turn_requested.connect(self.presenter.turn)
+        self.tabs.figure_arrived.connect(self._paint_hold.retry)
         self.tabs.course_button.clicked.connect(self.presenter.start_course)
         self.menus.plugin_requested.connect(self._ask_for_plugin)
         self.menus.theme_chosen.connect(self.set_theme)
@@ -175,8 +178,11 @@ class Window(QMainWindow):
         self.setMenuBar(QMenuBar())
 
     def event(self, event: QEvent | None) -> bool:
-        """A request for a tooltip gets here if no widget under the pointer has one."""
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+        kind = event.type() if event else None
+        if kind == QEvent.Type.UpdateRequest and self._paint_hold.holds(self.tabs.draft_is_due):
+            return True
+        # A request for a tooltip gets here if no widget under the pointer has one.
+        if kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             self.explainer.explain(event.pos())
             return True
         return super().event(event)

@@ -111,7 +111,9 @@ class TracedStep:
         dy, next_y = optimizer.rule(y, self.gradient[1], memory_y, t)
         return [x + dx, y + dy, *next_x, *next_y]
 
-    def loop(self, values: Mapping[str, Any], steps: int, *, arrays: bool, brief: bool) -> ReadyLoop:
+    def loop(
+        self, values: Mapping[str, Any], steps: int, *, arrays: bool, brief: bool
+    ) -> ReadyLoop:
         """The loop yields each `Step` or, if it is `brief`, only its x and then its y."""
         if (arrays, brief) not in self._loops:
             self._loops[arrays, brief] = self._define(arrays, brief)

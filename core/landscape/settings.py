@@ -5,7 +5,7 @@ import math
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from ravine.core.base.errors import BadInput, under
@@ -17,7 +17,7 @@ from ravine.core.landscape.given_paths import GivenPath, check_count
 from ravine.core.landscape.notes import MAX_NOTES, Note, moved_with_runs
 from ravine.core.landscape.problem import Noise, Problem, Steps
 from ravine.core.landscape.rates import suggest_rate
-from ravine.core.landscape.surface_base import Bounds, Point, Surface
+from ravine.core.landscape.surface_base import Bounds, Surface
 from ravine.core.landscape.surfaces import SURFACES, Ravine, surface
 from ravine.core.optimizers.runs import MAX_RUNS, Run, RunList, labels, with_colours
 from ravine.core.rule import is_vectorized
@@ -201,26 +201,6 @@ class Landscape(RunList):
     def viewpoint(self) -> dict[str, Any]:
         """All that panning, zooming and orbiting change."""
         return {key: getattr(self, key) for key in ("bounds", "fit", *CAMERA)}
-
-    def panned(self, dx: float, dy: float, growth: float) -> dict[str, Any]:
-        """The edit that shifts the bounds' centre and multiplies their size."""
-        left, right, bottom, top = self.bounds
-        x, y = (left + right) / 2 + dx, (bottom + top) / 2 + dy
-        wide, tall = growth * (right - left) / 2, growth * (top - bottom) / 2
-        return {"bounds": (x - wide, x + wide, y - tall, y + tall)}
-
-    def rounded(self, point: Point) -> Point:
-        """A point from the pointer, rounded to about the size of a pixel."""
-        digits = 3 - math.floor(math.log10(self.bounds[1] - self.bounds[0]))
-        return round(point[0], digits), round(point[1], digits)
-
-    def snapped(self, point: Point, reach: float) -> Point:
-        """A point from the pointer, moved to a minimum or to an axis that is within `reach`."""
-        nearest = min(self.surface.build().minima, key=partial(math.dist, point), default=None)
-        if nearest and math.dist(nearest, point) < reach:
-            return nearest
-        x, y = (0.0 if abs(value) < reach else value for value in self.rounded(point))
-        return x, y
 
     def turned_to(self, rotation: float) -> dict[str, Any]:
         """The edit that turns a bowl and the start with it, so that only the axes differ."""

@@ -26,6 +26,7 @@ from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr, translatable
 from ravine.core.base.notation import format_number
 from ravine.core.landscape.path import Path
+from ravine.core.landscape.pointer import rounded, snapped
 from ravine.core.landscape.settings import Landscape
 from ravine.core.landscape.surface_base import Point
 from ravine.core.scene import Scene
@@ -145,7 +146,8 @@ class LandscapePage(Page):
         self.view_controls.refresh()
         self.form.controls["start"].rename(landscape.surface.kind.variables)
         self._show_cards()
-        self._show_hint()
+        if self.store.gesture != "start":  # or else the pointer's move has just shown it
+            self._show_hint()
 
     def result_to_draw(self) -> Any:
         return self.view_controls.steadied(self.result, self.canvas.figure)
@@ -235,16 +237,16 @@ class LandscapePage(Page):
             return
         self._start_moved = True
         with suppress(BadInput):
-            shown = self.view_controls.shown
-            start = shown.snapped((x, y), self._snap_distance(shown))
+            bounds = self.view_controls.bounds
+            start = snapped(self.landscape.surface.build(), (x, y), bounds, self._snap_distance())
             self.store.edit(PLACE, {"start": start}, "start")
 
-    def _snap_distance(self, shown: Landscape) -> float:
+    def _snap_distance(self) -> float:
         """SNAP_DISTANCE in the surface's units, or 0 while a key turns snapping off."""
         if self.canvas.figure is None or self.canvas.modifiers & NO_SNAPPING:
             return 0
-        plot = self.canvas.figure.regions()[0]
-        width = plot.span[0] if plot.name == "start" else shown.bounds[1] - shown.bounds[0]
+        plot, (left, right, _, _) = self.canvas.figure.regions()[0], self.view_controls.bounds
+        width = plot.span[0] if plot.name == "start" else right - left
         return SNAP_DISTANCE * width / plot.rect.width()
 
     def _release(self, region: str) -> None:
@@ -263,7 +265,7 @@ class LandscapePage(Page):
             self.readout.say(tr(HINTS.get(self.view.name, HINT)))
             return
         f, point = self.landscape.surface.build(), self._pointer
-        x, y = (format_number(value, 12) for value in self.view_controls.shown.rounded(point))
+        x, y = (format_number(value, 12) for value in rounded(point, self.view_controls.bounds))
         value, (gx, gy) = f(*point), (format_number(g, 3) for g in f.gradient(*point))
         if math.isnan(value):
             self.readout.say(tr("f({x}, {y}) is undefined", x=x, y=y))

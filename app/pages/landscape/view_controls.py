@@ -15,6 +15,7 @@ from ravine.app.state.store import Store
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr
 from ravine.core.landscape.framing import still_frames
+from ravine.core.landscape.pointer import panned
 from ravine.core.landscape.race import Race
 from ravine.core.landscape.settings import Landscape
 from ravine.core.landscape.surface_base import Bounds
@@ -45,11 +46,10 @@ class ViewControls(QObject):
         store.settled.connect(self._catch_up)
 
     @property
-    def shown(self) -> Landscape:
-        """The landscape, with the bounds that are on screen."""
-        landscape = self._landscape
-        fitted = landscape.fit and self._frame and self._store.scene.view in FITTED_VIEWS
-        return _with_bounds(landscape, self._frame) if fitted else landscape
+    def bounds(self) -> Bounds:
+        """The bounds that are on screen."""
+        is_fitted = self._landscape.fit and self._store.scene.view in FITTED_VIEWS
+        return self._frame if is_fitted and self._frame else self._landscape.bounds
 
     def start_over(self) -> None:
         """Another scene or another surface is shown."""
@@ -112,7 +112,7 @@ class ViewControls(QObject):
             if region == "orbit":
                 self._store.edit(PLACE, orbited(self._landscape, dx, dy, growth), "view")
             elif region == "start":
-                self._store.edit(PLACE, self.shown.panned(dx, dy, growth), "view")
+                self._store.edit(PLACE, {"bounds": panned(self.bounds, dx, dy, growth)}, "view")
 
     @property
     def _landscape(self) -> Landscape:
@@ -133,11 +133,6 @@ class ViewControls(QObject):
         if self._held or self._frame != self._best_frame:
             self._held = None
             self.redraw_needed.emit()
-
-
-@lru_cache(maxsize=1)
-def _with_bounds(landscape: Landscape, bounds: Bounds) -> Landscape:
-    return landscape.edit(bounds=bounds)
 
 
 @lru_cache(maxsize=1)
