@@ -169,11 +169,13 @@ def survey(
     *,
     gradients: bool = True,
     draft: bool = False,
+    theory: bool = True,
 ) -> Survey:
     """Only the rows whose own settings have changed are computed again.
 
     Without `gradients`, the gradient has its std but no histograms, which saves time.
     A `draft` measures the rows that have changed on the first few samples only.
+    Without `theory`, those rows get no predictions.
     """
     if activations.model:
         return survey_of_model(find_model(activations.model), activations, data, report)
@@ -186,16 +188,17 @@ def survey(
     source, x = input_of(activations, data, report, most)
     samples, used = activations.samples if activations.input == "noise" else len(x), x[:most]
     findings = []
-    for number, row, part in _visible_rows(activations, report):
-        architecture = architecture_of(activations, row)
-        key = source, architecture, activations.seed
-        measure = partial(_measure, architecture, used, activations.seed, gradients, part)
-        measured = (
-            _measured.peek((key, True, samples))
-            or _measured.peek((key, gradients, samples))
-            or _measured.get((key, gradients, len(used)), measure)
-        )
-        findings.append(RowResult(number, row, *measured))
+    with one_blas_thread():
+        for number, row, part in _visible_rows(activations, report):
+            architecture, seed = architecture_of(activations, row), activations.seed
+            key = source, architecture, seed
+            measure = partial(_measure, architecture, used, seed, gradients, theory, part)
+            measured = (
+                _measured.peek((key, True, samples, True))
+                or _measured.peek((key, gradients, samples, True))
+                or _measured.get((key, gradients, len(used), theory), measure)
+            )
+            findings.append(RowResult(number, row, *measured))
     return Survey(activations, data, samples, tuple(findings))
 
 
@@ -248,12 +251,11 @@ def architecture_of(activations: Activations, row: Row) -> Architecture:
     return row.architecture((activations.width,) * activations.layers, row.activation)
 
 
-@one_blas_thread()
 def _measure(
-    architecture: Architecture, x: Array, seed: int, gradients: bool, report: Report
+    architecture: Architecture, x: Array, seed: int, gradients: bool, theory: bool, report: Report
 ) -> Measured:
     profile = propagate(architecture, x, seed, gradients, report)
-    return profile, predict(architecture, x, waiting(report, 1))
+    return profile, predict(architecture, x, waiting(report, 1)) if theory else ()
 
 
 def input_of(

@@ -1,6 +1,7 @@
 """Paints one histogram, on axes that several can share."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -11,7 +12,7 @@ from PyQt6.QtCore import QRectF
 
 from ravine.app.drawing.axes import Scale
 from ravine.app.drawing.painter import Painter
-from ravine.app.drawing.theme import Colour, mix, text_width
+from ravine.app.drawing.theme import Colour, mixed, text_width
 from ravine.core.base.histogram import Bins, Histogram, span_of
 from ravine.core.base.language import tr
 from ravine.core.base.notation import format_number
@@ -77,13 +78,16 @@ class HistogramAxes:
         x = self._edges(rect)
         # A rare value still gets a very low bar, so that tails can be seen.
         heights = np.maximum(self._heights(rect, fractions), 0.8 * (fractions > 0)) * grown
-        y = np.concatenate([[0], heights.repeat(2), [0]])
-        painter.shape(np.column_stack([x.repeat(2), rect.bottom() - y]), colour)
-        cuts = [(x[index], x[index + 1]) for index in np.flatnonzero(fractions > self.top)]
+        outline = np.full((2 * len(x), 2), rect.bottom())
+        outline[:, 0] = x.repeat(2)
+        outline[1:-1, 1] -= heights.repeat(2)
+        with painter.without_antialiasing() if painter.look.draft else nullcontext():
+            painter.shape(outline, colour)
+        cuts = [(x[index], x[index + 1]) for index in (fractions > self.top).nonzero()[0]]
         if histogram.zeros >= MIN_ZEROS:
             at = rect.left() if self.powers else x[min(max(-self.bins.first, 0), self.bins.count)]
             height = float(self._heights(rect, np.array(histogram.zeros))) * grown
-            grey = mix(painter.theme.muted, painter.theme.paper, 0.5)
+            grey = mixed(painter.theme.muted, painter.theme.paper, 0.5)
             painter.box(QRectF(at - 3.5, rect.bottom() - height, 3, height), grey)
             cuts += [(at - 3.5, at - 0.5)] * (histogram.zeros > self.top)
         for left, right in cuts if grown == 1 else ():
@@ -99,13 +103,14 @@ class HistogramAxes:
             painter.line(points[max(seen[0] - 1, 0) : seen[-1] + 2], colour, 0.9)
 
     def _edges(self, rect: QRectF) -> Array:
-        return rect.left() + np.arange(self.bins.count + 1) * (rect.width() / self.bins.count)
+        return _evenly(rect.left(), rect.width(), self.bins.count)
 
     def _heights(self, rect: QRectF, fractions: Array) -> Array:
         heights: Array = np.minimum(fractions / self.top, 1) * rect.height()
         return heights
 
 
+@lru_cache(maxsize=64)
 def ticks_of(bins: Bins, powers: bool, width: int, size: int) -> list[tuple[float, float, str]]:
     """Each tick's fraction of the way along the axis, the centre of its label, and the label."""
     low, high = bins.edges[[0, -1]].tolist()
@@ -133,6 +138,11 @@ def _round_values(scale: Scale, usual_count: float) -> list[tuple[float, str]]:
     """At least two, because one label alone gives no scale."""
     options = (scale.ticks(most) for most in (usual_count, 6, 12))
     return next((found for found in options if len(found) > 1), [])
+
+
+@lru_cache(maxsize=64)
+def _evenly(left: float, width: float, count: int) -> Array:
+    return left + np.arange(count + 1) * (width / count)
 
 
 @lru_cache(maxsize=64)

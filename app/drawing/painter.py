@@ -108,10 +108,18 @@ class Painter:
         yield
         self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def part(self, key: Hashable, rect: QRectF, paint: Callable[["Painter"], None]) -> None:
+    def part(
+        self,
+        key: Hashable,
+        rect: QRectF,
+        paint: Callable[["Painter"], None],
+        *,
+        lasting: bool = False,
+    ) -> None:
         """Call `paint`, which draws within `rect`. The `key` holds all else that it depends on.
 
         A draft copies the part from the frame before, to the nearest pixel, if it is unchanged.
+        A `lasting` part is likely to be, so its picture is made at once.
         """
         if self._sprites is None or self.scale is None:
             paint(self)
@@ -129,7 +137,7 @@ class Painter:
             image.setDevicePixelRatio(scale)
             return image
 
-        if (image := self._sprites.get((key, size, scale), sprite)) is None:
+        if (image := self._sprites.get((key, size, scale), sprite, lasting)) is None:
             paint(self)
         else:
             self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -370,7 +378,7 @@ class Painter:
 
         reach = math.ceil(1.3 * radius + width)
         key = kind, radius, width, _rgba(fill), _rgba(outline)
-        self.part(key, QRectF(x - reach, y - reach, 2 * reach, 2 * reach), paint)
+        self.part(key, QRectF(x - reach, y - reach, 2 * reach, 2 * reach), paint, lasting=True)
 
     def cross(self, x: float, y: float, colour: Colour) -> None:
         """The mark for where a run failed."""

@@ -26,6 +26,7 @@ class Raster:
         self._backdrop_is_draft = False
         self._sprites = Sprites()
         self._history = QImage()
+        self._frames = QImage(), QImage()
         self._history_of: tuple[object, int] = (None, 0)
 
     def paint(
@@ -40,7 +41,7 @@ class Raster:
         if key != self._key or (self._backdrop_is_draft and not look.draft):
             self._backdrop_is_draft = look.draft
             self._key, self._history_of = None, (None, 0)
-            self._backdrop = _blank(size)
+            self._backdrop = _sized(self._backdrop, size)
             with QPainter(self._backdrop) as layer:
                 layer.scale(scale, scale)
                 paint_back(Painter(layer, look, page, scale, sprites), figure, page)
@@ -49,7 +50,7 @@ class Raster:
         if finished:
             owner, painted = self._history_of
             if owner is not figure or painted > finished:
-                self._history, painted = _blank(size), 0
+                self._history, painted = _sized(self._history, size), 0
                 with QPainter(self._history) as layer:
                     layer.drawImage(0, 0, self._backdrop)
             with QPainter(self._history) as layer:
@@ -65,10 +66,12 @@ class Raster:
         paint_front(Painter(qt_painter, look, page, scale, sprites), figure, position)
 
     def image(self, figure: Figure[Any], position: float, size: QSize, scale: float) -> QImage:
-        image = _blank(size)
+        """Two images take turns. Qt copies one before painting if a caller still holds it."""
+        image = _sized(self._frames[0], size)
+        self._frames = self._frames[1], image
         with QPainter(image) as qt_painter:
             self.paint(qt_painter, figure, position, size, scale)
-        return image
+        return QImage(image)
 
     def _sprites_for(self, figure: Figure[Any]) -> Sprites | None:
         last, self._draft = self._draft, figure if figure.look.draft else None
@@ -79,7 +82,10 @@ class Raster:
         return self._sprites if figure.look.draft else None
 
 
-def _blank(size: QSize) -> QImage:
+def _sized(image: QImage, size: QSize) -> QImage:
+    """An image to paint over. An old one is used again, because fresh memory is slow to touch."""
+    if image.size() == size:
+        return image
     image = QImage(size, QImage.Format.Format_RGB32)
     if image.isNull() and not size.isEmpty():
         raise MemoryError

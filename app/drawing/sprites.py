@@ -15,10 +15,10 @@ class Sprites:
     def next_frame(self) -> None:
         self._last, self._current = self._current, {}
 
-    def get(self, key: Hashable, paint: Callable[[], QImage]) -> QImage | None:
-        """The picture of a part, or None if the part is new: it may change in every frame."""
+    def get(self, key: Hashable, paint: Callable[[], QImage], lasting: bool) -> QImage | None:
+        """The picture of a part. None for a new part that may change in every frame."""
         image = self._current.get(key) or self._last.get(key)
-        if image is None and key in self._last:
+        if image is None and (lasting or key in self._last):
             image = paint()
         self._current[key] = image
         return image

@@ -55,7 +55,7 @@ class Theme:
         """The colour itself, then fainter, stronger and greyer. Each still shows on the paper."""
         strongest = "#ffffff" if self.name == "dark" else "#000000"
         towards = ((self.paper, 0), (self.paper, 0.38), (strongest, 0.45), ("#7a7a7a", 0.45))
-        return _mixed(colour, *towards[shade % SHADES])
+        return mixed(colour, *towards[shade % SHADES])
 
 
 LIGHT = Theme(
@@ -110,7 +110,8 @@ def mix(first: Colour, second: Colour, fraction: float) -> QColor:
 
 
 @lru_cache(maxsize=256)
-def _mixed(first: str, second: str, fraction: float) -> str:
+def mixed(first: str, second: str, fraction: float) -> str:
+    """`mix` for opaque colours by name."""
     return mix(first, second, fraction).name()
 
 

@@ -22,19 +22,17 @@ def _inputs(scene: Scene) -> Inputs:
     return ((section, data, MODELS.get(section.model)),)
 
 
-def _survey(
-    scene: Scene, report: Report, *, gradients: bool = False, draft: bool = False
-) -> Survey:
-    """`gradients` asks for their histograms, which take extra time."""
-    return survey(scene.activations, scene.data, report, gradients=gradients, draft=draft)
+def _survey(scene: Scene, report: Report, *, draft: bool = False) -> Survey:
+    return survey(scene.activations, scene.data, report, gradients=False, draft=draft)
 
 
 def _inspected_survey(
     scene: Scene, report: Report, *, gradients: bool = False, draft: bool = False
 ) -> Survey:
     """The inspector's work is done here, where it can be stopped. The figure then finds it done."""
-    result = _survey(scene, report, gradients=gradients, draft=draft)
-    if scene.activations.inspector and result.findings and not result.activations.model:
+    section = scene.activations
+    result = survey(section, scene.data, report, gradients=gradients, draft=draft, theory=not draft)
+    if section.inspector and result.findings and not section.model:
         inspection_of(result, waiting(report, 1))
     return result
 

@@ -60,7 +60,8 @@ class _Tally:
         output, gradient = Spread.joined(self.outputs), Spread.joined(self.gradients)
         if output.overflowed:
             return LayerStatistics(name, OVERFLOWED, dead=math.nan)
-        saturated, dead = self.saturated / output.count, float(np.mean(self.dead))
+        saturated = self.saturated / output.count
+        dead = int(np.count_nonzero(self.dead)) / np.size(self.dead)
         return LayerStatistics(name, output, saturated, dead, gradient, self.divisor)
 
 

@@ -7,12 +7,12 @@ A small network tries float32 first, which makes the sliders twice as fast.
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
 
-from ravine.core.activations.draws import RememberingGenerator
+from ravine.core.activations.draws import MAX_KEPT, normal_stream
 from ravine.core.activations.propagation import COMPARED, Profile, measure
 from ravine.core.activations.spread import Spread
 from ravine.core.base.blocks import BLOCK, blocks
@@ -26,7 +26,7 @@ from ravine.core.network.model.network import Architecture, Network, random_stre
 INPUT, WEIGHTS, GRADIENT, BIASES, MASKS = range(5)  # the purposes of the random streams
 SMALL_SECONDS = 0.1
 
-_noise = Cache[Array](2)  # a draft's, and the whole
+_noise = Cache[Array](1)
 # With one thread, stopped work frees its memory before new work starts. Python also waits for this
 # thread at exit, which matters: BLAS crashes if it is unloaded during a product.
 _background = ThreadPoolExecutor(1, "activations")
@@ -34,6 +34,10 @@ _background = ThreadPoolExecutor(1, "activations")
 
 def noise(seed: int, samples: int, width: int, report: Report = silent) -> Array:
     """Standard normal input, read-only. A small array is kept for the next call."""
+    if samples * width <= MAX_KEPT:
+        return normal_stream(seed, INPUT, samples * width).standard_normal(
+            (samples, width), np.float32
+        )
 
     def draw() -> Array:
         rng, values = random_stream(seed, INPUT), np.empty((samples, width), np.float32)
@@ -53,8 +57,12 @@ def drawn_network(
     dtype: type = np.float64,
 ) -> Network:
     """Networks with one seed draw the same random numbers, so only their settings differ."""
-    rngs = [random_stream(seed, purpose) for purpose in (WEIGHTS, BIASES, MASKS)]
-    rngs[0] = RememberingGenerator(rngs[0].bit_generator)
+    if architecture.initializer.is_plain_normal:
+        count = sum(n * m for n, m in pairwise((features, *architecture.hidden)))
+        for_weights = normal_stream(seed, WEIGHTS, count)
+    else:
+        for_weights = random_stream(seed, WEIGHTS)
+    rngs = for_weights, random_stream(seed, BIASES), random_stream(seed, MASKS)
     return architecture.build(features, 0, rngs, dtype, report)
 
 
@@ -85,7 +93,8 @@ def _propagate(
     network = drawn_network(architecture, x.shape[1], seed, waiting(report, 0), dtype)
     batches = batches_of(architecture, x)
     rows = len(batches[0])
-    work = partial(measure, network, batches, random_stream(seed, GRADIENT), gradients)
+    for_gradient = normal_stream(seed, GRADIENT, len(x) * architecture.hidden[-1])
+    work = partial(measure, network, batches, for_gradient, gradients)
     is_slow = architecture.batch_norm and rows * max(x.shape[1], *architecture.hidden) > 4 * BLOCK
     if is_slow:
         profile = stoppable_with_progress(one_blas_thread()(work), report, _background)
@@ -100,6 +109,7 @@ def _is_fragile(architecture: Architecture) -> bool:
     return per_sample and not architecture.is_residual and len(architecture.hidden) > 8
 
 
+@lru_cache(maxsize=64)
 def propagation_cost(architecture: Architecture, samples: int, features: int) -> Cost:
     sizes = features, *architecture.hidden
     has_norm = architecture.norm is not None

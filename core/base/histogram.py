@@ -6,6 +6,7 @@ Bin edges are multiples of a power of two, so bins merge exactly into those of a
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -67,13 +68,17 @@ class Histogram:
 
     def on(self, bins: Bins) -> Array:
         """The fraction in each of these other bins, which must cover all the values."""
-        centres = np.ldexp(
-            np.arange(self.bins.count) + self.bins.first + 0.5, self.bins.power - bins.power
-        )
-        # Beyond a ratio of 2**1074 the centres underflow, and their signs alone place them.
-        places = np.floor(centres) - (np.signbit(centres) & (centres == 0)) - bins.first
-        indices = np.clip(places, 0, bins.count - 1).astype(np.intp)
-        return np.bincount(indices, self.fractions, bins.count)
+        return np.bincount(_places(self.bins, bins), self.fractions, bins.count)
+
+
+@lru_cache(maxsize=256)
+def _places(own: Bins, other: Bins) -> Array:
+    """For each of the `own` bins, the index of the `other` bin that holds its centre."""
+    centres = np.ldexp(np.arange(own.count) + (own.first + 0.5), own.power - other.power)
+    # Beyond a ratio of 2**1074 the centres underflow, and their signs alone place them.
+    places = np.floor(centres) - (np.signbit(centres) & (centres == 0)) - other.first
+    indices: Array = np.minimum(np.maximum(places, 0), other.count - 1).astype(np.intp)
+    return indices
 
 
 def span_of(histograms: Iterable[Histogram]) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from ravine.app.drawing.histogram import MIN_ZEROS, TINY, HistogramAxes
 from ravine.app.drawing.note_plots import UNIT, Marks, NotePlot
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.shared_labels import SharedLabels
-from ravine.app.drawing.theme import SMALL, faded, mix, text_width
+from ravine.app.drawing.theme import SMALL, faded, mixed, text_width
 from ravine.app.figures.activations import captions
 from ravine.app.figures.activations.inspected import inspected
 from ravine.app.figures.activations.inspector import InspectorPanel
@@ -124,25 +124,26 @@ class ActivationsFigure(Figure[Survey]):
             painter.text(x, y, words, muted, size=TINY + 1, room=self.row_names.width)
         for index, row in enumerate(self.rows):
             self.row_names.paint(painter, index, row.row_result, row.rect, self._note(row))
-            for column, plot in enumerate(row.plots):
-                self._paint_frame(painter, row.axes, plot, labels=self.labelled and column == 0)
+            self._paint_frames(painter, row)
             if self.has_ends:
                 x, y = row.plots[-1].right() + 10, row.rect.center().y()
                 painter.text(x, y, row.axes.describe(), painter.theme.muted, size=TINY)
 
-    def _paint_frame(
-        self, painter: Painter, axes: HistogramAxes, plot: QRectF, *, labels: bool
-    ) -> None:
+    def _paint_frames(self, painter: Painter, row: _Row) -> None:
         def paint(own: Painter) -> None:
-            own.box(plot.adjusted(-4, -1, 4, 0), own.theme.panel, radius=2)
-            if self.axes.by_row:
-                axes.paint_frame(own, plot, labels=labels, size=self.tick_size)
+            for column, plot in enumerate(row.plots):
+                own.box(plot.adjusted(-4, -1, 4, 0), own.theme.panel, radius=2)
+                if self.axes.by_row:
+                    labels = self.labelled and column == 0
+                    row.axes.paint_frame(own, plot, labels=labels, size=self.tick_size)
 
-        key = self.axes.by_row and axes.bins, labels, self.tick_size, plot.getRect()
-        painter.part(key, plot.adjusted(-5, -2, 5, self.tick_size + 7), paint)
+        strip = row.plots[0].united(row.plots[-1])
+        key = self.axes.by_row and row.axes.bins, self.labelled, self.tick_size, len(row.plots)
+        painter.part((key, strip.getRect()), strip.adjusted(-5, -2, 5, self.tick_size + 7), paint)
 
     def finished_chunks(self, position: float) -> int:
-        columns = range(len(self.layers) if self.rows else 0)
+        """A draft is painted only once, so it gains nothing from a cache."""
+        columns = range(len(self.layers) if self.rows and not self.look.draft else 0)
         return sum(self._depth(column) < int(position) for column in columns)
 
     def paint_chunk(self, painter: Painter, index: int) -> None:
@@ -153,7 +154,7 @@ class ActivationsFigure(Figure[Survey]):
         if self.rows or self.inspector:
             self.footer.paint(painter, self.unit, math.ceil(position))
         for column in range(len(self.layers) if self.rows else 0):
-            if self._depth(column) >= int(position):
+            if self._depth(column) >= int(position) or self.look.draft:
                 self._paint_column(painter, column, *self._passing(column, position))
 
     def note_plots(self) -> list[NotePlot]:
@@ -249,7 +250,7 @@ class ActivationsFigure(Figure[Survey]):
         has_curve = grown >= 0.5 and self._has_theory() and layer < len(row_result.predictions)
 
         def paint(own: Painter) -> None:
-            axes.paint_bars(own, plot, histogram, mix(colour, theme.paper, 0.12), grown)
+            axes.paint_bars(own, plot, histogram, mixed(colour, theme.paper, 0.12), grown)
             if has_curve:
                 expected = row_result.predictions[layer].fractions(axes.bins.edges)
                 axes.paint_curve(own, plot, expected * grown, faded(theme.ink, 0.75))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import contourpy
@@ -50,8 +50,8 @@ def _paint_shifted(
     (x, column), (y, row) = _widened(axes.x), _widened(axes.y)
     corners = (QPointF(*axes.place(*corner)) for corner in ((x.low, y.high), (x.high, y.low)))
     wide = Axes(QRectF(*corners), x, y)
-    key = f, levels, colour_map, column, row
-    painter.part(key, wide.rect, lambda own: _paint_bands(own, wide, f, levels, colour_map))
+    paint = partial(_paint_bands, axes=wide, f=f, levels=levels, colour_map=colour_map)
+    painter.part((f, levels, colour_map, column, row), wide.rect, paint, lasting=True)
 
 
 def _widened(scale: Scale) -> tuple[Scale, Hashable]:

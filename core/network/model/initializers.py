@@ -34,6 +34,11 @@ class Initializer(Named):
     def variance(self, n: int, m: int) -> float:
         return self.gain**2 * self.base_variance(n, m)
 
+    @property
+    def is_plain_normal(self) -> bool:
+        """Whether `draw` takes one normal number for each weight, and nothing else."""
+        return type(self).draw is Initializer.draw and not self.uniform
+
     def draw(self, rng: "np.random.Generator", n: int, m: int, report: Report = silent) -> Array:
         """Weights of shape (n, m), in float64."""
         std, weights = self.variance(n, m) ** 0.5, np.empty((n, m))
