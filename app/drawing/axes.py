@@ -1,7 +1,7 @@
 """Scales, ticks and the frame of a plot."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
@@ -36,6 +36,14 @@ class Scale:
         wide = high - low > max(1e-9 * abs(high), 1e-290)
         spare = margin * (high - low) if wide else max(abs(high) / 10, 1)
         return cls(low - spare, high + spare)
+
+    def rounded(self) -> Self:
+        """A slightly wider scale with round ends, which stay the same while the data moves."""
+        ends = np.log10([self.low, self.high]) if self.log else np.array([self.low, self.high])
+        step = round_step(float(ends[1] - ends[0]) / 16)
+        ends = step * np.array([np.floor(ends[0] / step + 1e-9), np.ceil(ends[1] / step - 1e-9)])
+        low, high = (10**ends if self.log else ends).tolist()
+        return replace(self, low=low, high=high)
 
     def fraction(self, values: Any) -> Any:
         """How far along the scale values lie, from 0 to 1."""

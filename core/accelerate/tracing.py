@@ -70,8 +70,8 @@ class ReadyLoop:
     table: Array  # [coefficient, step]
 
     def __call__(self, state: Sequence[Any]) -> Iterator[Any]:
-        columns = (column.data for column in self.table)
-        rows = zip(repeat(None, self.table.shape[1]), *columns, strict=True)
+        columns = [column.data for column in self.table] or [repeat(None, self.table.shape[1])]
+        rows = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
         return self.run(*state, *self.fixed, rows)
 
 
@@ -131,7 +131,7 @@ class TracedStep:
         step = f"{x}, {y}, {commas(body.results[size:])} ({memory_x}), ({memory_y})"
         template = f"""
 def run({commas(body.inputs[:once])} rows):
-    for _, {commas(body.inputs[once:])} in rows:
+    for {", ".join(body.inputs[once:]) or "_"} in rows:
         …
         {"; ".join(f"a{index} = r{index}" for index in range(size))}
         {f"yield {x}; yield {y}" if brief else f"yield {step}"}

@@ -53,12 +53,15 @@ class GeneratedCode:
             for index, operand in enumerate(term.operands):
                 uses[operand] += form.count(f"{{{index}}}")
         source, lines = dict(self._given), list[str]()
+        result_name = dict(zip(self._wanted, self.results, strict=True))
         for term, form in forms.items():
             source[term] = form.format(*(source[operand] for operand in term.operands))
             if term.operands and (uses[term] > 1 or len(source[term]) > 200):
-                lines.append(f"v{len(lines)} = {source[term]}")
-                source[term] = f"v{len(lines) - 1}"
-        return [*lines, *(f"r{i} = {source[term]}" for i, term in enumerate(self._wanted))]
+                name = result_name.get(term, f"v{len(lines)}")
+                lines.append(f"{name} = {source[term]}")
+                source[term] = name
+        results = zip(self.results, map(source.get, self._wanted), strict=True)
+        return [*lines, *(f"{name} = {value}" for name, value in results if name != value)]
 
     def define(self, template: str, *, arrays: bool) -> Callable[..., Any]:
         """The function `run` of a template in which a line "…" stands for the statements.

@@ -165,6 +165,10 @@ class LossStrip(LossFigure):
     def caption(self) -> str:
         return ""
 
+    def _scale(self, curves: list[Array]) -> Scale:
+        scale = super()._scale(curves)
+        return scale if scale.log and scale.high > 100 * scale.low else scale.rounded()
+
     def plot(self) -> QRectF:
         return self.rect.adjusted(self.indent(), 0, -KEY_WIDTH + 6, -16)
 
