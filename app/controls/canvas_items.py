@@ -1,11 +1,14 @@
 """The invisible areas and the knobs that a canvas lays over its figure."""
 
+import math
+from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import (
     QColor,
+    QImage,
     QPainter,
     QPainterPath,
     QPen,
@@ -14,9 +17,10 @@ from PyQt6.QtGui import (
 from ravine.app.controls.style import current_theme
 from ravine.app.controls.widgets import delay
 from ravine.app.drawing.figure import Region
-from ravine.app.drawing.theme import faded
+from ravine.app.drawing.theme import Theme, faded
 
 LEFT = Qt.MouseButton.LeftButton
+KNOB_RADIUS = 16
 
 
 class Area(pg.ViewBox):  # type: ignore[misc]
@@ -141,24 +145,13 @@ class _Handle(pg.TargetItem):  # type: ignore[misc]
 
     def shape(self) -> QPainterPath:
         circle = QPainterPath()
-        circle.addEllipse(QPointF(), 16, 16)
+        circle.addEllipse(QPointF(), KNOB_RADIUS, KNOB_RADIUS)
         return circle
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        theme, active = current_theme(), self.mouseHovering or self.moving
-        painter.translate(self._snap())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(theme.accent, 0.3) if active else faded(theme.ink, 0.12))
-        painter.drawEllipse(QPointF(), 15.0, 15.0)
-        painter.setPen(QPen(QColor(theme.ink), 1.5))
-        painter.setBrush(QColor(theme.paper))
-        painter.drawEllipse(QPointF(), 9.5, 9.5)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.ink))
-        for _side in range(4):
-            painter.drawPolygon(QPointF(0, -7), QPointF(2.6, -3.4), QPointF(-2.6, -3.4))
-            painter.rotate(90)
+        scale = painter.deviceTransform().m11()
+        knob = _knob(current_theme(), self.mouseHovering or self.moving, scale)
+        painter.drawImage(self._snap() - QPointF(KNOB_RADIUS, KNOB_RADIUS), knob)
 
     def _snap(self) -> QPointF:
         """From the pointer to the figure's own place for the knob, if that is near."""
@@ -175,3 +168,26 @@ class _Handle(pg.TargetItem):  # type: ignore[misc]
     def _report_release(self) -> None:
         self._area.release()
         self.place()
+
+
+@lru_cache(maxsize=4)
+def _knob(theme: Theme, active: bool, scale: float) -> QImage:
+    side = math.ceil(2 * KNOB_RADIUS * scale)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.translate(KNOB_RADIUS, KNOB_RADIUS)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(theme.accent, 0.3) if active else faded(theme.ink, 0.12))
+        painter.drawEllipse(QPointF(), 15.0, 15.0)
+        painter.setPen(QPen(QColor(theme.ink), 1.5))
+        painter.setBrush(QColor(theme.paper))
+        painter.drawEllipse(QPointF(), 9.5, 9.5)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.ink))
+        for _side in range(4):
+            painter.drawPolygon(QPointF(0, -7), QPointF(2.6, -3.4), QPointF(-2.6, -3.4))
+            painter.rotate(90)
+    return image

@@ -53,7 +53,7 @@ ROUND, SQUARE, FLAT = Qt.PenCapStyle.RoundCap, Qt.PenCapStyle.SquareCap, Qt.PenC
 NO_PEN = QPen(Qt.PenStyle.NoPen)
 CASING = 1.0  # the rim on each side of a cased line
 FEW_POINTS = 80  # a longer line is simplified first
-DRAFT_DETAIL = 2.5  # in units; a draft of a long line leaves out what is smaller
+DRAFT_DETAIL = 4  # in units; a draft of a long line leaves out what is smaller
 CROWDED, SOLID = 25_000, 150_000  # longer lines are drawn thin, and then not antialiased
 
 

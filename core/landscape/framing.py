@@ -32,12 +32,14 @@ def frame_paths(
     shown += [path.points[:1] if path.ending or path.ends_higher else path.points for path in given]
     low, high = _extent(np.vstack([np.reshape(landscape.bounds, (2, 2)).T, *shown]))
     for path in (*paths, *given):
-        x, y = path.points.T
-        outside = (x < low[0]) | (x > high[0]) | (y < low[1]) | (y > high[1])
-        if outside.any() and not _approaches_minimum(f, path):
-            shown.append(path.points[: outside.argmax() + 1].clip(low, high))
+        if not len(points := path.points):
+            continue
+        least, most = _extent(points)
+        if ((least < low) | (most > high)).any() and not _approaches_minimum(f, path):
+            outside = ((points < low) | (points > high)).any(axis=1)
+            shown.append(points[: outside.argmax() + 1].clip(low, high))
         else:
-            shown.append(path.points)
+            shown.append(np.array([least, most, points[-1]]))
     if minima := main_minima(f):
         ends = np.array([points[-1] for points in shown if len(points)])
         distances = np.linalg.norm(np.array(minima)[:, None] - ends, axis=2).min(axis=1)
