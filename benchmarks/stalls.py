@@ -18,7 +18,7 @@ from PyQt6.QtCore import QEventLoop, QTimer
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QSlider, QWidget
 from timing import show
 
-from ravine.app.export.dialog import KINDS
+from ravine.app.export.kinds import KINDS
 from ravine.core import OPTIMIZERS
 from ravine.core.landscape.surfaces import SURFACES
 from ravine.core.scene import TAB_OF, TABS, Scene

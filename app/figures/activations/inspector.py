@@ -10,7 +10,8 @@ from ravine.app.drawing.colour_maps import ColourMap, colours_at
 from ravine.app.drawing.geometry import grid_of, image_of
 from ravine.app.drawing.histogram import HistogramAxes
 from ravine.app.drawing.legend import paint_heading
-from ravine.app.drawing.painter import FEW_POINTS, Painter
+from ravine.app.drawing.painter import Painter
+from ravine.app.drawing.shapes import FEW_POINTS
 from ravine.app.drawing.theme import LARGE, SMALL, faded, mix
 from ravine.app.drawing.typesetting import paint_formula, typeset
 from ravine.app.figures.activations.formulas import formula_of

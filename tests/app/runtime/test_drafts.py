@@ -67,7 +67,7 @@ def test_a_slider_measures_few_samples_and_then_all_of_them(user, rest_after, en
     user.drag(slider, (30, 10), release=False)
     move_along(user, slider, [(40, 10), (50, 10), (60, 10)])
     assert counts()[0] < 20_000 and counts()[1:] == [100_000] * 3
-    assert wrong_pixels(page.canvas, tolerance=12) < 0.01
+    assert wrong_pixels(page.canvas, tolerance=12) < 0.02  # its bars are not antialiased
     assert page.exportable()[1] is None
     if ending == "rest":
         rest_after(1)
@@ -80,6 +80,7 @@ def test_a_slider_measures_few_samples_and_then_all_of_them(user, rest_after, en
     exact = propagate(architecture_of(settings, settings.rows[0]), x, settings.seed)
     shown = page.canvas.figure.result.findings[0].profile
     assert shown.layers[-1].output.std == pytest.approx(exact.layers[-1].output.std, rel=1e-6)
+    assert all(row.predictions for row in page.canvas.figure.result.findings)
     assert counts() == [100_000] * 4 and wrong_pixels(page.canvas) == 0
     assert page.exportable()[1] is not None
 
@@ -112,3 +113,25 @@ def test_an_orbit_turns_the_figure_and_the_export_without_new_work(user):
     assert scene.landscape.azimuth != before.landscape.azimuth
     assert exported.landscape == page.canvas.figure.result.landscape == scene.landscape
     assert exported.results is before.results
+
+
+def test_a_frame_that_is_kept_is_not_painted_over_by_later_ones(user):
+    canvas = user.open().page.canvas
+    figure, size, raster = canvas.figure, canvas.viewport().size(), Raster()
+    frames = [raster.image(figure, position, size, 1) for position in range(0, 30, 6)]
+    assert frames == [Raster().image(figure, position, size, 1) for position in range(0, 30, 6)]
+    assert frames[0] != frames[2]
+
+
+def test_the_loss_axis_stays_still_during_a_short_drag(user, rest_after):
+    page = user.open({"landscape": {"surface": "sin(x)cos(y)", "start": [1, 0.5]}}).page
+    page.playback.to_end()
+    x, y = page.canvas.figure.regions()[0].handle
+    user.drag(page.canvas, (x, y), (x + 8, y), release=False)
+    scales, losses = set(), set()
+    for by in (9, 10, 11):
+        move_along(user, page.canvas, [(x + by, y)])
+        scales.add(page.strip.figure.axes.y)
+        losses |= {float(page.result.results[0].path.losses[0])}
+    (scale,) = scales
+    assert len(losses) == 3 and scale.low < -1 < max(losses) < scale.high < 1.2

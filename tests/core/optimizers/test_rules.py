@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from ravine.core import SGD, Adam, Momentum, Nesterov, Newton, descend, surface
-from ravine.core.accelerate.tracing import is_traceable, traced_steps
+from ravine.core.accelerate.tracing import TRACED, is_traceable, traced_steps
 from ravine.core.base.endings import Cause
 from ravine.core.landscape.problem import Problem
-from ravine.core.landscape.steps import plain_steps
+from ravine.core.landscape.steps import PLAIN, plain_steps
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.rule import is_elementwise
 
@@ -71,6 +71,9 @@ def test_the_traced_loop_does_what_the_rule_says(kind, name):
     routes = [route(problem, optimizer, *START) for route in (traced_steps, plain_steps)]
     for ours, plain in zip(*routes, strict=True):
         assert np.hstack(ours) == pytest.approx(np.hstack(plain), rel=1e-10)
+    for start in (START, START[::-1]):  # the second one uses the loop that the first has kept
+        ours, plain = (list(way.coordinates(problem, optimizer, *start)) for way in (TRACED, PLAIN))
+        assert len(ours) == 60 and ours == pytest.approx(plain, rel=1e-10)
 
 
 @pytest.mark.parametrize("kind", ALL)
