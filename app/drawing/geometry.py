@@ -53,9 +53,9 @@ def _line_buffer(count: int, thread: int) -> tuple[Any, Array]:
     return lines, np.frombuffer(lines, np.float64).reshape(-1, 4)
 
 
-def pixels_of(image: QImage) -> Array:
+def pixels_of(image: QImage, *, writable: bool = False) -> Array:
     """A 32-bit image as [row, column] of 0xAARRGGBB. The view lives only as long as the image."""
-    bits: Any = image.bits()
+    bits: Any = image.bits() if writable else image.constBits()  # `bits` copies a shared image
     bits.setsize(image.sizeInBytes())
     return np.frombuffer(bits, np.uint32).reshape(image.height(), image.width())
 
@@ -66,7 +66,8 @@ def image_of(colours: Array) -> QImage:
     kind = QImage.Format.Format_ARGB32 if channels == 4 else QImage.Format.Format_RGB32
     red, green, blue, *alpha = colours.astype(np.uint8).astype(np.uint32).transpose(2, 0, 1)
     image = QImage(columns, rows, kind)
-    pixels_of(image)[:] = (alpha[0] if alpha else 255) << 24 | red << 16 | green << 8 | blue
+    opacity = alpha[0] if alpha else 255
+    pixels_of(image, writable=True)[:] = opacity << 24 | red << 16 | green << 8 | blue
     return image
 
 

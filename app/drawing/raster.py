@@ -66,9 +66,10 @@ class Raster:
         paint_front(Painter(qt_painter, look, page, scale, sprites), figure, position)
 
     def image(self, figure: Figure[Any], position: float, size: QSize, scale: float) -> QImage:
-        """Two images take turns. Qt copies one before painting if a caller still holds it."""
+        """On screen, two images take turns. Qt copies one first if a caller still holds it."""
         image = _sized(self._frames[0], size)
-        self._frames = self._frames[1], image
+        if figure.look.on_screen:
+            self._frames = self._frames[1], image
         with QPainter(image) as qt_painter:
             self.paint(qt_painter, figure, position, size, scale)
         return QImage(image)

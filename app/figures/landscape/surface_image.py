@@ -58,7 +58,7 @@ def render(camera: Camera, table: Array, rect: QRectF, scale: float) -> QImage:
     hue = 1.5 + (values.real / camera.mesh.relief - LOWEST) * ((HUES - 1) / (HIGHEST - LOWEST))
     shades = hue + 1j * (values.imag * (LIGHTS - 1) + 0.5)
     image = QImage(columns, rows, QImage.Format.Format_ARGB32_Premultiplied)
-    pixels, width = pixels_of(image)[::-1], STRIP // rows + 1
+    pixels, width = pixels_of(image, writable=True)[::-1], STRIP // rows + 1
     for first in range(0, columns, width):
         strip = slice(first, first + width)
         pixels[:, strip] = _fill(y[strip], shades[strip], rows, table).T
