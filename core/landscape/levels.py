@@ -27,7 +27,7 @@ class Levels:
         heights = np.arange(1, BANDS + BEYOND + 1) / BANDS
         if self.stretch:
             heights = np.where(heights < 1, heights**CROWDING, 1 + CROWDING * (heights - 1))
-        return np.unique(self.value_at(heights))
+        return np.array(sorted(set(self.value_at(heights).tolist())))  # np.unique loads numpy.ma
 
     def value_at(self, height: Any) -> Any:
         fraction = (
@@ -43,10 +43,10 @@ class Levels:
                 return fraction
             return np.log1p(np.maximum(fraction, 0) * math.expm1(self.stretch)) / self.stretch
 
-    def band_fraction(self, value: float) -> float:
-        """The fraction of the BANDS that lie below a value."""
-        height = max(float(self.height(value)), 0)
-        return float(height ** (1 / CROWDING)) if self.stretch else height
+    def band_fraction(self, values: Any) -> Any:
+        """The fraction of the BANDS that lie below each value."""
+        height = np.maximum(self.height(values), 0)
+        return height ** (1 / CROWDING) if self.stretch else height
 
 
 def levels_for(f: Surface, bounds: Bounds) -> Levels:

@@ -184,7 +184,7 @@ def key_ticks(levels: Levels, gap: float) -> list[tuple[float, str]]:
     ticks: list[tuple[float, str]] = []
     for value in values:
         if levels.low - 1e-3 * (levels.values[0] - levels.low) <= value <= levels.high:
-            fraction = levels.band_fraction(value)
+            fraction = float(levels.band_fraction(value))
             if all(abs(fraction - other) >= gap for other, _ in ticks):
                 ticks.append((fraction, format_number(value, 12)))
     return ticks

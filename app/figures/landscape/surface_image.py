@@ -30,7 +30,7 @@ def colour_table(mesh: SurfaceMesh, theme: Theme, colour_map: str) -> Array:
     """A pixel for each height and each amount of light. Its first row is transparent."""
     values = mesh.levels.value_at(np.linspace(LOWEST, HIGHEST, HUES))
     levels = levels_within(mesh.surface, mesh.bounds)
-    positions = 0.9 * np.array([levels.band_fraction(value) for value in values])
+    positions = 0.9 * levels.band_fraction(values)
     colours = surface_map(theme, colour_map)
     base = colours_at(colours, positions)[:, None, :3].astype(np.float32)
     # Shadows take the hue of the map's high parts. Grey ones would make its valleys look dirty.

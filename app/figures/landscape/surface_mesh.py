@@ -96,7 +96,7 @@ def mesh_of(f: Surface, bounds: Bounds) -> SurfaceMesh:
     longer = max(width, height)
     tall = SurfaceMesh(f, bounds, levels, (max(width / longer, 0.2), max(height / longer, 0.2)))
     by_u, by_v, up = tall.normals[:, np.isfinite(tall.heights)][:, ::7]
-    slope = np.quantile(np.hypot(by_u, by_v) / up, 0.75) if len(up) else 0
+    slope = np.sort(np.hypot(by_u, by_v) / up)[3 * len(up) // 4] if len(up) else 0
     return replace(tall, relief=float(np.clip(SLOPE / max(slope, 1e-6), *RELIEFS)))
 
 
