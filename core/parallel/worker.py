@@ -14,6 +14,7 @@ from typing import IO, Any, NoReturn
 import cloudpickle
 
 from ravine.core.accelerate import compiled
+from ravine.core.base.errors import Failure, explain
 from ravine.core.base.language import set_language
 from ravine.core.base.progress import POLL_SECONDS
 
@@ -22,6 +23,15 @@ def send(pipe: IO[bytes], packet: object) -> None:
     """Write a packet. Its content is already pickled, so bad content cannot break the stream."""
     pipe.write(pickle.dumps(packet))
     pipe.flush()
+
+
+def _sendable(error: Exception) -> Exception:
+    """The error itself or, if pickle cannot make it again, a Failure with its message."""
+    try:
+        pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        return Failure(explain(error))
+    return error
 
 
 def serve(folder: str) -> None:
@@ -64,7 +74,7 @@ def serve(folder: str) -> None:
         try:
             reply("result", pickle.loads(request)(report))
         except Exception as error:
-            reply("error", error)
+            reply("error", _sendable(error))
 
 
 if __name__ == "__main__":

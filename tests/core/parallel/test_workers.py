@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from ravine.core.base.errors import BadInput
+from ravine.core.base.errors import BadInput, Failure
 from ravine.core.base.notation import parse_number
 from ravine.core.parallel.workers import WorkerDied, Workers
 
@@ -86,3 +86,25 @@ def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_killed(tmp_
         time.sleep(0.01)
     assert not alive(int(done.stdout))
     assert not done.stderr
+
+
+def test_an_error_that_pickle_cannot_carry_keeps_its_message_and_its_worker():
+    class TwoParts(Exception):
+        def __init__(self, first, second):
+            super().__init__(f"{first} and {second}")
+
+    def fail_with_a_lock():
+        error = ValueError("it holds a lock")
+        error.lock = threading.Lock()
+        raise error
+
+    def fail_in_two_parts():
+        raise TwoParts("this", "that")
+
+    with Workers(1) as workers:
+        pid = workers.submit(os.getpid).result()
+        with pytest.raises(Failure, match=r"^ValueError: it holds a lock$"):
+            workers.submit(fail_with_a_lock).result()
+        with pytest.raises(Failure, match=r"^TwoParts: this and that$"):
+            workers.submit(fail_in_two_parts).result()
+        assert workers.submit(os.getpid).result() == pid
