@@ -14,7 +14,7 @@ from ravine.app.state.preferences import settings
 from ravine.app.state.store import Document, Store
 from ravine.app.window import recovery
 from ravine.core.base.errors import BadInput, explain
-from ravine.core.base.files import sha256
+from ravine.core.base.files import digest_of
 from ravine.core.base.language import sentences, tr
 from ravine.core.optimizers.runs import UnknownOptimizer
 from ravine.core.scene import Scene
@@ -32,7 +32,7 @@ def document_of(scene: Scene, source: Path | None) -> Document:
         return Document(scene, scene.view, source=source, is_built_in=is_built_in)
     if recovery.is_copy(source):
         return _restored(scene, recovery.origin_of(source))
-    return Document(scene, scene.view, source, _digest(source), source)
+    return Document(scene, scene.view, source, digest_of(source), source)
 
 
 def _restored(scene: Scene, origin: recovery.Origin) -> Document:
@@ -41,14 +41,6 @@ def _restored(scene: Scene, origin: recovery.Origin) -> Document:
         with suppress(BadInput):
             return Document(open_scene(origin.file), scene.view, Path(origin.file), origin.digest)
     return Document(None, scene.view)
-
-
-def _digest(file: Path) -> str:
-    """Changes when the file's content does; empty if there is no such file."""
-    with suppress(OSError):
-        if file.is_file():
-            return sha256(file)
-    return ""
 
 
 class Documents(QObject):
@@ -119,7 +111,10 @@ class Documents(QObject):
         document = self._store.document
         if document.file is None:
             return self.save_as()
-        if document.saved == self._store.scene and _digest(document.file) == document.digest != "":
+        if (
+            document.saved == self._store.scene
+            and digest_of(document.file) == document.digest != ""
+        ):
             return True  # writing would only remove the comments of a hand-written file
         return self._write(document.file)
 
@@ -162,7 +157,7 @@ class Documents(QObject):
         """A scene whose file is gone counts as unsaved, since the window holds the only version."""
         document = self._store.document
         if document.file is not None and document.digest:
-            self._store.set_missing(not _digest(document.file))
+            self._store.set_missing(not digest_of(document.file))
 
     def recent(self) -> list[Path]:
         return [Path(name) for name in settings().value("recent", [], list)]
@@ -198,7 +193,7 @@ class Documents(QObject):
         except (OSError, BadInput) as error:
             self.failed.emit(tr("Not saved. {problem}", problem=explain(error)))
             return False
-        self._store.saved_as(file, _digest(file))
+        self._store.saved_as(file, digest_of(file))
         self.recovery.update()
         self._remember(file)
         return True
@@ -228,11 +223,11 @@ class Documents(QObject):
     def _is_changed_elsewhere(self) -> bool:
         """A file that is gone does not count, since saving then destroys nothing."""
         document = self._store.document
-        return document.file is not None and _digest(document.file) not in ("", document.digest)
+        return document.file is not None and digest_of(document.file) not in ("", document.digest)
 
     def _reload(self) -> bool:
         file = self._own_file()
-        digest = _digest(file)  # first, so that a change during the reading counts as a new one
+        digest = digest_of(file)  # first, so that a change during the reading counts as a new one
         try:
             self._store.reload(open_scene(file), digest)
         except BadInput as error:
@@ -253,7 +248,7 @@ class Documents(QObject):
         self._check_file_exists()
         if not self._is_changed_elsewhere():
             self._noticed = ""
-        elif (digest := _digest(file := self._own_file())) != self._noticed:
+        elif (digest := digest_of(file := self._own_file())) != self._noticed:
             self._noticed = digest
             finish_typing()
             if self._store.modified:

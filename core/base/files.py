@@ -158,6 +158,14 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def digest_of(path: Path) -> str:
+    """Changes when the file's content does; empty if it is not a file that can be read."""
+    try:
+        return sha256(path) if path.is_file() else ""
+    except OSError:
+        return ""
+
+
 def version(path: Path) -> tuple[int, int, int] | None:
     """Changes when the file does; None if there is none."""
     try:

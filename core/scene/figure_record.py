@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ravine.core.base.cache import Cache
 from ravine.core.base.errors import BadInput
-from ravine.core.base.files import sha256, version
+from ravine.core.base.files import digest_of, version
 from ravine.core.base.language import listed, tr, tr_count
 from ravine.core.scene import Scene
 
@@ -50,8 +50,5 @@ class FigureRecord:
 
 
 def _digest(file: Path) -> str:
-    """Hash a file. If it cannot be read this is empty, and the data reader reports why."""
-    try:
-        return _digests.get((file, version(file)), partial(sha256, file)) if file.is_file() else ""
-    except OSError:
-        return ""
+    """Data files are large, so their digests are kept. One that was unreadable is tried again."""
+    return _digests.get((file, version(file)), partial(digest_of, file)) or digest_of(file)
