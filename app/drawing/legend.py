@@ -11,8 +11,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.drawing.painter import Look, Painter
 from ravine.app.drawing.text import fitting, one_line, wrapped
 from ravine.app.drawing.theme import NORMAL, SMALL, text_width
-from ravine.app.drawing.title import counter_room
-from ravine.app.drawing.title import paint_counter as paint_counter
+from ravine.app.drawing.title import counter_room, paint_counter
 from ravine.core.base.endings import Cause, Ending
 from ravine.core.base.language import tr
 from ravine.core.settings.colour import RunColour
@@ -20,7 +19,7 @@ from ravine.core.settings.colour import RunColour
 ROW, LINE = 17, 14  # the heights of a row of a legend, and of a line of a caption
 GAP, COLUMN_GAP, WIDEST_GAP = 6, 12, 30
 # While settings change, room is kept for a warning this long, so that the plot does not jump.
-USUAL_ENDING = Ending(Cause.DIVERGED, 1000)  # room is kept for its words
+USUAL_ENDING = Ending(Cause.DIVERGED, 1000)
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,12 @@ class Look:
 
     def axis_labels(self, x: str, y: str, panel: str = "") -> tuple[str, str]:
         """The user's labels in place of these. An axis that has no label does not get one."""
-        own = next((own for own in self.labels if own.panel == panel), None)
-        return (x and (own.x or x), y and (own.y or y)) if own else (x, y)
+        own_x, own_y = self.own_labels(panel)
+        return x and (own_x or x), y and (own_y or y)
+
+    def own_labels(self, panel: str) -> tuple[str, str]:
+        """The user's labels for x and y. One that they have not set is empty."""
+        return next(((own.x, own.y) for own in self.labels if own.panel == panel), ("", ""))
 
     def shows(self, panel: str, *, usually: bool = True) -> bool:
         return panel in self.panels if self.panels else usually

@@ -15,14 +15,7 @@ from ravine.app.drawing.look import Look as Look
 from ravine.app.drawing.shapes import ShapePainter
 from ravine.app.drawing.sprites import Sprites
 from ravine.app.drawing.text import LINE_SPACING, fitting, wrapped
-from ravine.app.drawing.theme import (
-    NORMAL,
-    Colour,
-    faded,
-    font,
-    missing_characters,
-    text_width,
-)
+from ravine.app.drawing.theme import NORMAL, Colour, faded, font, missing_characters, text_width
 from ravine.core.base.errors import BadInput, quoted
 from ravine.core.base.language import tr
 from ravine.core.elementwise import Array
@@ -75,7 +68,7 @@ class Painter(ShapePainter):
         """Call `paint`, which draws within `rect`. The `key` holds all else that it depends on.
 
         A draft copies the part from the frame before, to the nearest pixel, if it is unchanged.
-        A `lasting` part is likely to be, so its picture is made at once.
+        A `lasting` part will probably be needed again, so its picture is made at once.
         """
         if self._sprites is None or self.scale is None:
             paint(self)

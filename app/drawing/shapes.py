@@ -10,10 +10,7 @@ from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 
 from ravine.app.drawing import geometry
 from ravine.app.drawing.look import Look
-from ravine.app.drawing.theme import (
-    Colour,
-    faded,
-)
+from ravine.app.drawing.theme import Colour, faded
 from ravine.core.elementwise import Array
 
 ROUND, SQUARE, FLAT = Qt.PenCapStyle.RoundCap, Qt.PenCapStyle.SquareCap, Qt.PenCapStyle.FlatCap

@@ -13,8 +13,7 @@ class SharedLabels:
     """One label below the whole grid, and one at its left. `rest` is the room for the grid."""
 
     def __init__(self, rect: QRectF, look: Look, panel: str = "") -> None:
-        own = next((own for own in look.labels if own.panel == panel), None)
-        self.x, self.y = (own.x, own.y) if own else ("", "")
+        self.x, self.y = look.own_labels(panel)
         self.rest = rect.adjusted(ROOM * bool(self.y), 0, 0, -ROOM * bool(self.x))
 
     def paint(self, painter: Painter) -> None:

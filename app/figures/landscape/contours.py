@@ -37,10 +37,9 @@ def shade(theme: Theme, colour_map: str, band: float) -> QColor:
 def paint_contours(painter: Painter, axes: Axes, f: Surface, colour_map: str | None) -> None:
     """Paint contours, which are filled if there is a colour map. Undefined parts stay blank."""
     levels = levels_for(f, axes.bounds)
+    paint = _paint_shifted if painter.look.draft else _paint_bands
     with painter.within(axes.rect):
-        (_paint_shifted if painter.look.draft else _paint_bands)(
-            painter, axes, f, levels, colour_map
-        )
+        paint(painter, axes, f, levels, colour_map)
 
 
 def _paint_shifted(

@@ -18,6 +18,7 @@ from ravine.app.figures.landscape.track import Track
 from ravine.core.base.language import sentences, tr
 from ravine.core.base.notation import format_number
 from ravine.core.elementwise import Array
+from ravine.core.landscape.path import Path
 from ravine.core.landscape.race import Race
 from ravine.core.optimizers import Newton
 
@@ -46,9 +47,7 @@ class LossFigure(RaceFigure):
         super().lay_out()
         race = self.result
         self.floor_text = ""
-        scale = self._scale(
-            [run_result.path.losses for run_result in race.results if len(run_result.path.losses)]
-        )
+        scale = self._scale([each.path for each in race.results if len(each.path.losses)])
         counts = [
             each.path.evaluations if self.counts_work else np.arange(len(each.path.losses))
             for each in race.results
@@ -87,14 +86,13 @@ class LossFigure(RaceFigure):
     def plot(self) -> QRectF:
         return Axes.inset(self.body.adjusted(0, 0, -8, 0))
 
-    def _scale(self, curves: list[Array]) -> Scale:
+    def _scale(self, paths: list[Path]) -> Scale:
         """The runs that finish set the range. A run that diverges goes off the edge."""
-        if not curves:
+        if not paths:
             return Scale(0, 1)
-        first = float(curves[0][0])
-        stopped = [bool(r.path.ending) for r in self.result.results if len(r.path.losses)]
-        finished = [curve for curve, ended in zip(curves, stopped, strict=True) if not ended]
-        low, high = min(float(c.min()) for c in curves), max(float(c.max()) for c in curves)
+        first = float(paths[0].losses[0])
+        low = min(float(path.losses.min()) for path in paths)
+        high = max(float(path.losses.max()) for path in paths)
         if low >= 0 and first > 0:
             floor = 10.0 ** max(math.floor(math.log10(first)) - DECADES, -300)
             if low < floor:
@@ -108,8 +106,7 @@ class LossFigure(RaceFigure):
             # Round limits stay the same during a drag.
             top = 10 ** (math.ceil(2 * math.log10(high) + 0.1) / 2)
             return Scale(10.0 ** math.floor(math.log10(low) + 1e-9), top, log=True)
-        if finished:
-            low = min(float(curve.min()) for curve in finished)
+        low = min((float(path.losses.min()) for path in paths if not path.ending), default=low)
         return Scale.around(low, min(high, first + 2 * max(first - low, abs(first), 1e-9)))
 
     def backdrop_key(self) -> Hashable:
@@ -165,8 +162,8 @@ class LossStrip(LossFigure):
     def caption(self) -> str:
         return ""
 
-    def _scale(self, curves: list[Array]) -> Scale:
-        scale = super()._scale(curves)
+    def _scale(self, paths: list[Path]) -> Scale:
+        scale = super()._scale(paths)
         return scale if scale.log and scale.high > 100 * scale.low else scale.rounded()
 
     def plot(self) -> QRectF:

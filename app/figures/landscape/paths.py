@@ -1,7 +1,7 @@
 """Paths over contours."""
 
 import numpy as np
-from PyQt6.QtCore import QRectF
+from PyQt6.QtCore import QRectF, QSizeF
 
 from ravine.app.drawing.axes import Axes
 from ravine.app.drawing.figure import Region
@@ -42,7 +42,7 @@ class PathsFigure(RaceFigure):
 
     def lay_out_plots(self) -> list[tuple[Axes, tuple[RunResult, ...]]]:
         rect = self.body.adjusted(self.indent(), 2, -KEY_WIDTH + 6, -32)
-        rect.setSize(rect.size().expandedTo(QRectF(0, 0, 20, 20).size()))
+        rect.setSize(rect.size().expandedTo(QSizeF(20, 20)))
         return [(Axes.equal(rect, self.result.bounds), self.result.results)]
 
     def indent(self) -> float:
@@ -100,17 +100,15 @@ class PathsFigure(RaceFigure):
                 paint_model_inset(painter, axes.rect, race.surface, results, position)
 
     def regions(self) -> list[Region]:
-        start = self.result.landscape.start
+        (x, y), moves = self.result.landscape.start, self.result.start_moves
         plots = [
             Region(
                 "start",
                 axes.rect,
                 axes.data_at,
-                "pan" if self.result.start_moves else "none",
+                "pan" if moves else "none",
                 (axes.x.high - axes.x.low, axes.y.high - axes.y.low),
-                (float(axes.to_x(start[0])), float(axes.to_y(start[1])))
-                if self.result.start_moves
-                else None,
+                (float(axes.to_x(x)), float(axes.to_y(y))) if moves else None,
             )
             for axes, _ in self.plots
         ]

@@ -120,12 +120,9 @@ class RaceFigure(Figure[Race]):
         ]
         if steps and (nearest := min(steps))[0] < REACH:
             return Note(run=nearest[1], step=int(nearest[2]))
-        point = self.point_at(x, y)
-        return (
-            None
-            if point is None
-            else Note(at=(round_to_digits(point[0], 6), round_to_digits(point[1], 6)))
-        )
+        if (point := self.point_at(x, y)) is None:
+            return None
+        return Note(at=tuple(round_to_digits(value, 6) for value in point))
 
     def note_regions(self) -> list[Region]:
         return [note_region(note) for note in self.notes]

@@ -82,7 +82,7 @@ class StabilityFigure(PathsFigure):
             return super().lay_out_plots()
         self.losses = losses = Losses.of(race)
         room = self.body.adjusted(self.indent(), 20, -8, -32)
-        room.setSize(room.size().expandedTo(QRectF(0, 0, 200, 20).size()))
+        room.setSize(room.size().expandedTo(QSizeF(200, 20)))
         alone = self.rect.width() < NARROW
         split = room.left() + (1 if alone else MAP_WIDTH) * room.width()
         key = KEY_WIDTH if len(race.axes) == 2 else 10

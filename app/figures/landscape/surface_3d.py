@@ -31,7 +31,7 @@ VECTOR_SCALE = 3  # pixels to a unit, of the shading in an SVG or a PDF
 # each frame of a clip that turns.
 SCREEN_PIXELS, DRAG_PIXELS, CLIP_PIXELS = 1_200_000, 70_000, 160_000
 CLOSEST_DOTS = 7
-FEW_POINTS = 20_000  # this many are projected together, which saves numpy's time for each call
+MAX_TOGETHER = 20_000  # points that are projected in one call, which saves time
 PIECES = 1500  # a short path is cut into about this many pieces, so that it follows the surface
 
 
@@ -118,7 +118,7 @@ class Surface3DFigure(RaceFigure):
         return self.body
 
     def _project_each(self, lines: list[tuple[Array, Array]]) -> list[tuple[Array, Array]]:
-        if not lines or sum(len(x) for x, _ in lines) > FEW_POINTS:
+        if not lines or sum(len(x) for x, _ in lines) > MAX_TOGETHER:
             return [self._project(*line) for line in lines]
         ends = np.cumsum([len(x) for x, _ in lines[:-1]], dtype=int)
         placed, seen = self._project(*np.hstack(lines))

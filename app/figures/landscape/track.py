@@ -42,10 +42,10 @@ class Track:
         starts, ends = self.points[:CHUNK][:-1], self.points[1:CHUNK]
         with np.errstate(all="ignore"):
             moves, offsets = ends - starts, point - starts
-            shares = np.nan_to_num((offsets * moves).sum(1) / (moves**2).sum(1)).clip(0, 1)
-            gaps = np.nan_to_num(abs(offsets - shares[:, None] * moves).sum(1), nan=np.inf)
+            fractions = np.nan_to_num((offsets * moves).sum(1) / (moves**2).sum(1)).clip(0, 1)
+            gaps = np.nan_to_num(abs(offsets - fractions[:, None] * moves).sum(1), nan=np.inf)
         step = int(gaps.argmin()) if len(gaps) else None
-        return 0.0 if step is None else step + float(shares[step])
+        return 0.0 if step is None else step + float(fractions[step])
 
     def origin_of(self, step: int) -> Array:
         """What a label that moves with a step is measured from, also if that step is not drawn."""

@@ -74,10 +74,8 @@ class AddPathDialog(QDialog):
             self.read_file(file)
 
     def _read_text(self) -> None:
-        text, variables = (
-            self.text.toPlainText(),
-            self._store.scene.landscape.surface.kind.variables,
-        )
+        text = self.text.toPlainText()
+        variables = self._store.scene.landscape.surface.kind.variables
         self.job.start(lambda report: parse_paths(text, variables))
 
     def _add(self, paths: list[GivenPath]) -> None:
