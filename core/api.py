@@ -7,7 +7,6 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -15,13 +14,14 @@ from ravine.core.accelerate.tracing import TRACED
 from ravine.core.activations import Activations, Row
 from ravine.core.activations.user_models import MODELS
 from ravine.core.base.display import with_scene
-from ravine.core.base.errors import BadInput, quoted, under
-from ravine.core.base.language import in_english, tr
+from ravine.core.base.errors import BadInput, quoted, under, unknown
+from ravine.core.base.language import in_english, tr, translatable
 from ravine.core.base.names import free_name
 from ravine.core.base.progress import Report, silent
-from ravine.core.landscape.descent import COORDINATE, START, follow
+from ravine.core.landscape.descent import START, follow
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
+from ravine.core.landscape.settings import BOUNDS, check_bounds
 from ravine.core.landscape.surface_base import Bounds, Point
 from ravine.core.landscape.surfaces import SurfaceSource, surface
 from ravine.core.maps.basins import BasinMap, map_basins
@@ -46,7 +46,7 @@ from ravine.core.scene.file import SceneSource, load_scene
 from ravine.core.scene.origins import scene_of_basins, scene_of_path, scene_of_stability
 from ravine.core.scene.results import Source, as_scene, result_of, trained_result
 from ravine.core.settings.catalog import Chosen
-from ravine.core.settings.parameters import Number, Numbers, Text
+from ravine.core.settings.parameters import Number, Text
 from ravine.core.survey import Survey, survey, survey_of_model
 
 __all__ = [
@@ -75,7 +75,7 @@ __all__ = [
 
 TEXT = Text("", 500)
 SIZE = Number("", 2, whole=True)
-BOUNDS = Numbers("", COORDINATE, ("x from", "x to", "y from", "y to"))
+CONDITIONS = ("schedule", "warmup", "clip", "noise", "seed")
 
 
 def descend(
@@ -85,7 +85,7 @@ def descend(
 
     `conditions` are schedule, warmup, clip, noise and seed, as in a scene file.
     """
-    problem = Problem(surface(f), steps, **conditions)
+    problem = _problem(f, steps, conditions)
     rule, start = as_optimizer(optimizer), _as_start(start)
     path = follow(problem, rule, start, route=TRACED)
     return with_scene(path, partial(scene_of_path, problem, Chosen.of(rule), start))
@@ -103,16 +103,14 @@ def basin_map(
 
     `conditions` are schedule, warmup, clip, noise and seed, as in a scene file.
     """
-    f, rule = surface(f), as_optimizer(optimizer)
+    problem, rule = _problem(f, steps, conditions), as_optimizer(optimizer)
     with under("size"):
         size = SIZE.check(size)
     with under("bounds"):
-        left, right, bottom, top = BOUNDS.check(f.bounds if bounds is None else bounds)
-        if left >= right or bottom >= top:
-            raise BadInput(tr("must be [x from, x to, y from, y to], each 'to' above its 'from'"))
-    problem, bounds = Problem(f, steps, **conditions), (left, right, bottom, top)
-    found = map_basins(problem, rule, bounds, (size, size), judged=False)
-    return with_scene(found, partial(scene_of_basins, problem, Chosen.of(rule), bounds, size))
+        area: Bounds = BOUNDS.check(problem.surface.bounds if bounds is None else bounds)
+    check_bounds(area, narrowest=0)  # a program may look closer than a picture can
+    found = map_basins(problem, rule, area, (size, size), judged=False)
+    return with_scene(found, partial(scene_of_basins, problem, Chosen.of(rule), area, size))
 
 
 def stability_map(
@@ -122,8 +120,7 @@ def stability_map(
 
     The other keywords may be schedule, warmup, clip, noise and seed, as in a scene file.
     """
-    conditions = {key.name: axes.pop(key.name) for key in fields(Problem) if key.name in axes}
-    problem = Problem(surface(f), steps, **conditions)
+    problem = _problem(f, steps, {key: axes.pop(key) for key in CONDITIONS if key in axes})
     rule, start = as_optimizer(optimizer), _as_start(start)
     found = map_stability(problem, rule, start, axes)
     return with_scene(
@@ -261,6 +258,14 @@ def _as_list(given: Any) -> list[Any]:
         if isinstance(given, Iterable) and not isinstance(given, str | Mapping)
         else [given]
     )
+
+
+def _problem(f: SurfaceSource, steps: int, conditions: Mapping[str, Any]) -> Problem:
+    for key in conditions:
+        if key not in CONDITIONS:
+            advice = translatable("Give an optimizer's settings to it, as in SGD(lr=0.1).")
+            raise unknown("key", key, CONDITIONS, advice)
+    return Problem(surface(f), steps, **conditions)
 
 
 def _as_start(given: object) -> Point:

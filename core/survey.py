@@ -17,7 +17,6 @@ from ravine.core.base.cost import Cost
 from ravine.core.base.display import ShownAsPicture
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import in_english, tr, tr_count, translatable
-from ravine.core.base.notation import format_number
 from ravine.core.base.processor import one_blas_thread
 from ravine.core.base.progress import Report, silent, subtask, waiting
 from ravine.core.base.summary import Cell, Column, Summary
@@ -27,6 +26,7 @@ from ravine.core.network.data.sources import dataset_key, estimated_shape
 from ravine.core.network.dataset import data_cost, prepare
 from ravine.core.network.model.activation_functions import NONLINEARITIES
 from ravine.core.network.model.network import Architecture
+from ravine.core.settings.colour import RunColour
 
 ADVICE = translatable("Lower the layers, the width or the samples, or hide some rows.")
 
@@ -51,7 +51,11 @@ class RowResult:
 
     @property
     def title(self) -> str:
-        return model_row_title(self.row) if self.probed else self.row.title
+        return self.row.model_title if self.probed else self.row.title
+
+    @property
+    def colour(self) -> RunColour:
+        return self.row.colour or 1
 
     @property
     def limits(self) -> tuple[float, float] | None:
@@ -84,6 +88,8 @@ class Survey(ShownAsPicture):
     @property
     def verdict(self) -> Verdict:
         """The verdict of the first row."""
+        if not self.findings:
+            raise BadInput(tr("There is no verdict, because no row is visible."))
         return self.findings[0].verdict
 
     def __getstate__(self) -> dict[str, object]:
@@ -147,19 +153,6 @@ class Survey(ShownAsPicture):
             for number, (name, layer) in enumerate(layers, 1):
                 measures = layer.output.mean, layer.output.std, layer.saturated, layer.dead
                 yield finding.number, number, *measures, layer.gradient.std, name
-
-
-def model_row_title(row: Row) -> str:
-    """The title of a row of a user's model, to which only the initializer matters."""
-    settings = (
-        f"{key} {format_number(value, 3)}"
-        for key, value in row.initializer.settings
-        if (key, value) != ("gain", 1)
-    )
-    words = [row.initializer.name, *settings]
-    if row.initializer.kind is AsIs:
-        words = ["as it is"]  # not translated: a row's title becomes a run's label
-    return row.label.strip() or ", ".join(words)
 
 
 def survey(

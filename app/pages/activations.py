@@ -17,7 +17,6 @@ from ravine.core.activations.as_is import AsIs
 from ravine.core.base.language import tr, translatable
 from ravine.core.network.model.settings import LAYER_KEYS, NORM_KEY
 from ravine.core.settings.colour import SHADES, shade_of
-from ravine.core.survey import model_row_title
 
 PLACE = ("activations",)
 HINT = translatable("Click a histogram to inspect its layer")
@@ -76,7 +75,7 @@ class RowCard(RunCard):
 
     def names(self) -> tuple[str, str]:
         has_model = self.store.scene.activations.model
-        return model_row_title(self.section) if has_model else self.section.title, ""
+        return self.section.model_title if has_model else self.section.title, ""
 
     def refresh(self) -> None:
         """Only the initializer matters to a user's model, and the row "as it is" has none."""

@@ -34,17 +34,27 @@ class Row(LayerSettings):
 
     def describe(self) -> str:
         """Such as `normal, std 0.01, sigmoid`."""
-        settings = [
-            f"{key} {format_number(value, 3)}"
-            for key, value in self.initializer.settings
-            if value != 1 or not self.initializer.parameters[key].folded
-        ]
-        words = [self.initializer.name, *settings, NONLINEARITIES[self.activation].title]
+        words = [self._describe_initializer(), NONLINEARITIES[self.activation].title]
         return ", ".join(words + self.describe_layers())
 
     @property
     def title(self) -> str:
         return self.label.strip() or self.describe()
+
+    @property
+    def model_title(self) -> str:
+        """Its title with a user's model, to which only the initializer matters."""
+        if self.initializer.kind is AsIs:
+            return self.label.strip() or "as it is"  # not translated: it becomes a run's label
+        return self.label.strip() or self._describe_initializer()
+
+    def _describe_initializer(self) -> str:
+        settings = (
+            f"{key} {format_number(value, 3)}"
+            for key, value in self.initializer.settings
+            if (key, value) != ("gain", 1)
+        )
+        return ", ".join([self.initializer.name, *settings])
 
 
 def _row(initializer: str, activation: str, **settings: Any) -> Row:

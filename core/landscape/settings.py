@@ -30,6 +30,19 @@ CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
 NARROWEST = 1e-9  # of the view's distance from the origin; below it, rounding blurs the picture
 MAX_CAPTION = 500  # characters
 COLOUR_MAPS = ("ocean", "sand", "forest", "grey")
+BOUNDS = Numbers(
+    "The part of the surface that is in view, unless the view fits the paths.",
+    COORDINATE,
+    ("x from", "x to", "y from", "y to"),
+    folded=True,
+)
+
+
+def check_bounds(bounds: Bounds, narrowest: float = NARROWEST) -> None:
+    for low, high in (bounds[:2], bounds[2:]):
+        if not high - low > narrowest * max(abs(low), abs(high), 1e-6):
+            problem = tr("must be [x from, x to, y from, y to], each 'to' clearly above its 'from'")
+            raise BadInput(problem, "bounds")
 
 
 class SurfacePart(Part):
@@ -47,15 +60,7 @@ class Landscape(RunList):
     surface: Annotated[Chosen[Surface], SURFACE] = field(default=Chosen.of(Ravine()))
     start: Start = Ravine.start
     steps: Steps = 30
-    bounds: Annotated[
-        Bounds,
-        Numbers(
-            "The part of the surface that is in view, unless the view fits the paths.",
-            COORDINATE,
-            ("x from", "x to", "y from", "y to"),
-            folded=True,
-        ),
-    ] = Ravine.bounds
+    bounds: Annotated[Bounds, BOUNDS] = Ravine.bounds
     fit: Annotated[
         bool,
         Flag(
@@ -106,12 +111,7 @@ class Landscape(RunList):
         if self.paths:
             self._fit_paths_in()
         super().__post_init__()
-        for low, high in (self.bounds[:2], self.bounds[2:]):
-            if not high - low > NARROWEST * max(abs(low), abs(high), 1e-6):
-                problem = tr(
-                    "must be [x from, x to, y from, y to], each 'to' clearly above its 'from'"
-                )
-                raise BadInput(problem, "bounds")
+        check_bounds(self.bounds)
 
     @classmethod
     def read(cls, table: Mapping[str, Any]) -> Self:

@@ -4,7 +4,7 @@ import math
 import re
 import types
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
@@ -303,6 +303,7 @@ def surface(name: SurfaceSource, **settings: Any) -> Surface:
     A function becomes a formula. It gets `settings` as its keyword arguments.
     """
     if isinstance(name, Surface):
+        _check_keys(type(name), settings)
         return replace(name, **settings) if settings else name
     if callable(name):
         return _of_function(partial(name, **settings) if settings else name)
@@ -313,9 +314,17 @@ def surface(name: SurfaceSource, **settings: Any) -> Surface:
                 value=quoted(name),
             )
         )
+    _check_keys(SURFACES[name], settings)
     f = SURFACES[name](**settings)
     f.check()
     return f
+
+
+def _check_keys(kind: type[Surface], settings: Mapping[str, Any]) -> None:
+    known = [each.name for each in fields(kind)]
+    for key in settings:
+        if key not in known:
+            raise unknown(tr("setting of {name}", name=kind.name), key, known)
 
 
 def _of_function(given: Callable[..., Any]) -> Surface:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ravine.core.base.display import ShownAsPicture
-from ravine.core.base.errors import BadInput, under, unknown
+from ravine.core.base.errors import BadInput, quoted, under, unknown
 from ravine.core.base.language import tr
 from ravine.core.base.progress import Report, silent
 from ravine.core.elementwise import Array
@@ -37,7 +37,7 @@ def map_stability(
 ) -> StabilityMap:
     if not axes:
         raise BadInput(tr("give the values of at least one setting, as in lr=[0.01, 0.1, 1]"))
-    lists = {key: np.atleast_1d(np.asarray(values)) for key, values in axes.items()}
+    lists = {key: _listed(key, values) for key, values in axes.items()}
     count = math.prod(map(len, lists.values()))
     batch_cost(problem, type(optimizer), count).check(tr("Use fewer values or fewer steps."))
     checked = {key: _checked(Chosen.of(optimizer), key, values) for key, values in lists.items()}
@@ -46,6 +46,14 @@ def map_stability(
     starts = np.repeat(np.reshape(start, (2, 1)), count, axis=1)
     losses, walks = final_losses(problem, optimizer, starts, settings, report)
     return StabilityMap(checked, losses.reshape(grids[0].shape), walks)
+
+
+def _listed(key: str, values: ArrayLike) -> Array:
+    try:
+        return np.atleast_1d(np.asarray(values))
+    except ValueError:  # lists of different lengths
+        problem = tr("must be one list of numbers, not {value}", value=quoted(values))
+        raise BadInput(problem, key) from None
 
 
 def _checked(optimizer: Chosen[Optimizer], key: str, values: Array) -> Array:

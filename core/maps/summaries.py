@@ -17,7 +17,7 @@ def basins_summary(race: Race, found: BasinMap | None) -> Summary:
     """The fraction of the starts that ends at each minimum."""
     columns = (
         Column("end", tr("ends at")),
-        Column("share", tr("share of the starts"), percent=True),
+        Column("share", tr("fraction of the starts"), percent=True),
         Column("median_steps", tr("median steps")),
     )
     if not (found and race.chosen):

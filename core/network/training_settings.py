@@ -25,7 +25,7 @@ from ravine.core.optimizers.runs import MAX_RUNS, Run, RunList, labels, renumber
 from ravine.core.optimizers.schedules import MAX_STEPS
 from ravine.core.rule import LineSearchOptimizer, Optimizer
 from ravine.core.settings.catalog import Chosen, Part
-from ravine.core.settings.parameters import Choice, Flag, Number, Numbers, Seed
+from ravine.core.settings.parameters import MAX_SEED, Choice, Flag, Number, Numbers, Seed
 from ravine.core.settings.section import Table, Tables
 
 CLASSIC = ("SGD", "Momentum", "AdaGrad", "Adam")
@@ -34,7 +34,6 @@ MAX_LAYERS = 200
 MAX_WIDTH = 10_000
 MAX_BATCH = 100_000
 MAX_SEEDS = 20
-MAX_SEED = 2**53
 SHARED = "shared"
 
 

@@ -21,6 +21,7 @@ from ravine.core.base.errors import BadInput, quoted, under, unknown
 from ravine.core.base.language import tr, tr_as, translatable
 from ravine.core.base.notation import parse_number
 
+MAX_SEED = 2**53  # a float holds every whole number up to this
 _LIMITS: dict[tuple[str | None, str | None], str] = {
     ("≥", None): translatable("at least {low}"),
     (">", None): translatable("above {low}"),
@@ -192,7 +193,7 @@ class Text(Parameter):
 Seed = Annotated[
     int,
     Number(
-        "Chooses the random numbers. The same seed gives the same result.", 0, 2**53, whole=True
+        "Chooses the random numbers. The same seed gives the same result.", 0, MAX_SEED, whole=True
     ),
 ]
 

@@ -76,3 +76,8 @@ def test_the_estimate_of_memory_is_enough_and_within_three_times(row, layers, wi
     finally:
         tracemalloc.stop()
     assert peak <= survey_cost(section, Data()).bytes <= 3 * peak
+
+
+def test_a_survey_without_rows_says_why_it_has_no_verdict():
+    with pytest.raises(BadInput, match="no row is visible"):
+        _ = survey(Activations(rows=()), Data()).verdict

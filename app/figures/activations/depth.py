@@ -110,7 +110,7 @@ class DepthFigure(Figure[Survey]):
             if panel.lowest and self.has_names:
                 self._paint_names(painter, panel.axes)
         for row, stds in zip(self.result.findings, self.theory, strict=True):
-            colour = faded(painter.theme.run(row.row.colour or 1), 0.7)
+            colour = faded(painter.theme.run(row.colour), 0.7)
             points = _points(self.panels[0].axes, stds)
             painter.line(points[np.isfinite(points[:, 1])], colour, 1.2, (4, 4))
 
@@ -130,7 +130,7 @@ class DepthFigure(Figure[Survey]):
         self.footer.paint(painter, self.unit, int(position))
         for panel in self.panels if position >= 1 else ():
             for row, values in zip(self.result.findings, panel.curves, strict=True):
-                self._paint_curve(painter, panel, values, row.row.colour or 1, position)
+                self._paint_curve(painter, panel, values, row.colour, position)
                 wrong = captions.wrong_layer(self.result, row)
                 if wrong is not None and panel.name in STDS and position >= self.length:
                     x, y = _points_or_edge(panel.axes, values)[wrong]
@@ -184,7 +184,7 @@ class DepthFigure(Figure[Survey]):
 def _entry(row: RowResult, room: float) -> LegendEntry:
     """A name that leaves no room for a bad verdict gives way to the row's number."""
     verdict = f"{headline(row.verdict)} {captions.wrong_place(row)}".strip()
-    colour = row.row.colour or 1
+    colour = row.colour
     if row.verdict.health is not Health.FAILING:
         return LegendEntry(row.title, colour, verdict)
     name = fitting(row.title, room - text_width(verdict, SMALL), bold=True)

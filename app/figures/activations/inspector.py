@@ -75,7 +75,7 @@ class InspectorPanel:
             painter.paragraph(rect, tr(OWN_LAYERS_ONLY), centred=True)
             return
         y, rows = rect.top() + 9, (self.row.title, tr("row {number}", number=self.row.number))
-        painter.run_marker(rect.left() + 5, y, self.row.row.colour or 1, 4.8)
+        painter.run_marker(rect.left() + 5, y, self.row.colour, 4.8)
         names = [tr("Layer {number} of {row}", number=self.layer + 1, row=row) for row in rows]
         x = rect.left() + 14
         x += painter.text(x, y, names, bold=True, room=rect.width() - 14) + 8
@@ -130,7 +130,7 @@ class InspectorPanel:
             painter.segment(curve.left(), y, curve.right(), y, theme.faint)
             label = format_number(level)
             painter.text(curve.left() - 4, y, label, theme.muted, size=SMALL, align="right")
-        colour = theme.run(self.row.row.colour or 1)
+        colour = theme.run(self.row.colour)
         # A band joins the histogram to the part of the curve that most of the inputs use.
         ends = across.fraction(inputs.mean + 2 * inputs.std * np.array([-1, 1]))
         left, right = (curve.left() + np.clip(ends, 0, 1) * curve.width() + (-1, 1)).tolist()
@@ -154,7 +154,7 @@ class InspectorPanel:
         shown = outputs[: max(int(plot.width() / CELL), 1), : max(int(plot.height() / CELL), 1)].T
         bounded = self.function.limits and self.row.row.residual == "off"
         full = 1 if bounded else np.quantile(abs(shown), 0.98) or abs(shown).max() or 1
-        stops = [theme.muted, theme.panel, theme.run(self.row.row.colour or 1)]
+        stops = [theme.muted, theme.panel, theme.run(self.row.colour)]
         colours = colours_at(ColourMap(stops, low=-1), np.clip(shown / full, -1, 1))
         painter.image(plot, image_of(colours))
         for y in np.linspace(plot.top(), plot.bottom(), len(shown) + 1)[1:-1].tolist():

@@ -246,7 +246,7 @@ class ActivationsFigure(Figure[Survey]):
         axes = self.axes.of_cell(row_result, layer)
         if not self.axes.by_row:
             axes.paint_frame(painter, plot, labels=self.labelled, size=self.tick_size)
-        colour = theme.run(row_result.row.colour or 1)
+        colour = theme.run(row_result.colour)
         has_curve = grown >= 0.5 and self._has_theory() and layer < len(row_result.predictions)
 
         def paint(own: Painter) -> None:

@@ -83,7 +83,7 @@ class RowNames:
         air = min(max(spare / 2, 0), 2) * self.stacked
         x = rect.left() + INDENT
         y = rect.center().y() - (count - 1 + bool(note)) * spacing / 2 - air
-        painter.run_marker(x - 9, y, row.row.colour or 1, 0.4 * size)
+        painter.run_marker(x - 9, y, row.colour, 0.4 * size)
         for line in lines:
             used = painter.text(x, y, line, size=size, bold=True)
             y += spacing

@@ -31,6 +31,7 @@ from ravine.core.landscape.settings import Landscape
 from ravine.core.landscape.surface_base import Point
 from ravine.core.scene import Scene
 from ravine.core.settings.camera import CAMERA
+from ravine.core.settings.parameters import MAX_SEED
 
 if TYPE_CHECKING:
     from ravine.app.pages.landscape.map_controls import MapControls
@@ -206,7 +207,7 @@ class LandscapePage(Page):
         )
 
     def _reseed(self) -> None:
-        self.store.edit(PLACE, {"seed": (self.landscape.seed + 1) % 2**53})
+        self.store.edit(PLACE, {"seed": (self.landscape.seed + 1) % (MAX_SEED + 1)})
 
     def _expand(self, key: str, value: Any) -> dict[str, Any]:
         return self.landscape.turned_to(value) if key == "rotation" else {key: value}

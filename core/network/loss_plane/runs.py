@@ -121,7 +121,7 @@ class LossPlanes(ShownAsPicture):
             if plane
         )
         caption = tr(
-            "The loss at both ends of each path ({measured}), and the share of the path's "
+            "The loss at both ends of each path ({measured}), and the fraction of the path's "
             "variance that lies in its plane.",
             measured=self.measured,
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from ravine.core import SGD, AdaGrad, Adam, BadInput, Optimizer, descend, surface
+from ravine.core import SGD, AdaGrad, Adam, BadInput, Optimizer, basin_map, descend, surface
 from ravine.core.base.progress import Cancelled
 from ravine.core.landscape.descent import follow
 from ravine.core.landscape.problem import Problem
@@ -136,3 +136,22 @@ def test_a_long_run_can_be_cancelled_midway():
 def test_a_bad_argument_is_named(key, value):
     with pytest.raises(BadInput, match=f"^{key}:"):
         descend(RAVINE, SGD(), **{"start": (1, 1), "steps": 5, key: value})
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [("lr", r"'lr'.*SGD\(lr=0.1\)"), ("noize", "Did you mean 'noise'"), ("planned", "'planned'")],
+)
+def test_a_keyword_that_is_no_condition_is_named(key, cause):
+    with pytest.raises(BadInput, match=cause):
+        descend(RAVINE, SGD(), (1, 1), 5, **{key: 1})
+    with pytest.raises(BadInput, match=cause):
+        basin_map(RAVINE, SGD(), 4, 5, **{key: 1})
+
+
+@pytest.mark.parametrize("f", ["quadratic", surface("quadratic")])
+def test_a_misspelled_setting_of_a_surface_is_named(f):
+    with pytest.raises(
+        BadInput, match=r"setting of quadratic 'conditon'. Did you mean 'condition'"
+    ):
+        surface(f, conditon=3)

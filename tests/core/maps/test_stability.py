@@ -73,6 +73,7 @@ def test_no_boundary_is_claimed_where_the_theory_does_not_hold(name, optimizer, 
         ({"lr": [0.1, -1]}, "lr: must be"),
         ({"lr": ["fast"]}, "lr: must be"),
         ({"momentun": [0.5]}, "Did you mean 'momentum'"),
+        ({"lr": [[0.1, 0.2], [0.3]]}, "^lr: must be one list of numbers"),
         ({"lr": np.ones(6000), "momentum": np.zeros(6000)}, "GB of memory"),
     ],
 )
