@@ -35,6 +35,7 @@ class LessonBanner(QFrame):
     turned = pyqtSignal(int)  # 1 for the next lesson, and -1 for the one before
     closed = pyqtSignal()
     reset = pyqtSignal()  # the settings are those of the lesson again
+    moved = pyqtSignal()  # to another question
     trying = pyqtSignal(str)  # the question's `change` once it is time to try it, and else ""
 
     def __init__(self, store: Store) -> None:
@@ -147,6 +148,7 @@ class LessonBanner(QFrame):
         # Our questions all start from the lesson's settings. A user's own edits are left alone.
         if self._store.document.is_built_in and self._opened_scene().lesson == self._lesson:
             self._reset()
+        self.moved.emit()
         self._ask(self._index + questions)
 
     def _go_on(self) -> None:

@@ -68,6 +68,7 @@ class PageLayout(QWidget):
             banner.turned.connect(self.turn_requested)
             banner.reset.connect(self.lesson_reset)
             banner.closed.connect(partial(self._open_lesson, False))
+            banner.moved.connect(self._tidy_panel)
             banner.trying.connect(SettingFinder(self.panel).point_at)
             self._side.insertWidget(0, banner)
             self._fit_lesson()
@@ -192,7 +193,7 @@ class PageLayout(QWidget):
         self.setLayout(row(self._side, self._stage, spacing=0))
 
     def _tidy_panel(self) -> None:
-        """A scene that is opened starts with everything folded, at the top of the panel."""
+        """A scene or a question starts with everything folded, at the top of the panel."""
         for drawer in self.panel.findChildren(Drawer):
             drawer.fold()
         self.panel.ensureVisible(0, 0)

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QScrollArea, QWidget
 
 from ravine.app.controls.cards import RunCard
 from ravine.app.controls.form import Fields
-from ravine.app.controls.style import repolish
+from ravine.app.controls.style import current_theme
 from ravine.app.controls.widgets import Fold, delay
 from ravine.app.state.store import Place
 from ravine.core.network.model.norms import NORMS
@@ -18,6 +18,11 @@ from ravine.core.network.model.settings import NORM_KEY
 
 LAYOUT_DELAY_MS = 60  # a drawer that has just been opened has no size yet
 MARGIN = 70  # above and below a control, so that the name of its card is usually in sight too
+UNASKED = ("label", "inspected_row")  # a web page needs these, but a student does not type them
+MARKED = (
+    "#marked {{ background: #30{accent}; border-radius: 5px }}"
+    "QLineEdit, QComboBox {{ border-color: #{accent} }}"
+)
 
 
 class SettingFinder(QObject):
@@ -44,8 +49,8 @@ class SettingFinder(QObject):
     def _find(self, place: Place, key: str) -> QWidget | None:
         cards = self._panel.findChildren(RunCard)
         card = next((card for card in cards if card.place == place and not card.isHidden()), None)
-        if card and key != "optimizer" and key in card.OWN:
-            return card
+        if card and key == "visible":
+            return card.shown
         if not card and len(place) != 1:
             return None
         owner = card or self._panel
@@ -65,15 +70,16 @@ class SettingFinder(QObject):
         return [widget for widget in self._found if not sip.isdeleted(widget)]
 
     def _tint(self, is_on: bool) -> None:
+        sheet = MARKED.format(accent=current_theme().accent.lstrip("#"))
         for widget in self._remaining():
-            if not isinstance(widget, RunCard):
-                widget.setObjectName("notice" if is_on else "")
-                widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground, is_on)
-                repolish(widget)
+            widget.setObjectName("marked" if is_on else "")
+            widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground, is_on)
+            widget.setStyleSheet(sheet if is_on else "")
 
     def _scroll(self) -> None:
         for widget in reversed(self._remaining()):
-            self._panel.ensureWidgetVisible(widget, 0, MARGIN)
+            middle = widget.mapTo(self._panel.widget(), widget.rect().center())
+            self._panel.ensureVisible(0, middle.y(), 0, MARGIN)
 
 
 def _settings_in(table: Mapping[str, Any], place: Place = ()) -> Iterator[tuple[Place, str]]:
@@ -81,7 +87,7 @@ def _settings_in(table: Mapping[str, Any], place: Place = ()) -> Iterator[tuple[
     for key, value in table.items():
         if isinstance(value, Mapping):
             yield from _settings_in(value, (*place, int(key) - 1 if key.isdecimal() else key))
-        elif key != "label":
+        elif key not in UNASKED:
             yield place, NORM_KEY if key in NORMS else key
 
 

@@ -33,7 +33,11 @@ class Choices(Text):
 
 
 ANSWER = Number("The number of the right choice, from 1.", 1, whole=True, unset="none")
-CHANGE = Text("What the Try it button of a web page sets, such as training.steps = 3000.", 2000)
+CHANGE = Text(
+    "The change to try, such as training.steps = 3000. The window shows its control, and a web "
+    "page gets a Try it button.",
+    2000,
+)
 
 
 @dataclass(frozen=True)

@@ -118,18 +118,19 @@ TRAINING = {
         ("landscape.runs.4.lr = 1", {}, "lr", 3),
         ("landscape.noise = 1", {}, "noise", None),
         ("activations.rows.2.batch_norm = true", {"view": "activations"}, "normalization", 1),
+        ('activations.rows.2.activation = "tanh"', {"view": "activations"}, "activation", 1),
         ('training.runs.4 = { label = "L2", l2 = 0.1 }', TRAINING, "l2", 3),
     ],
 )
 def test_a_prediction_brings_the_questions_control_into_sight(user, change, scene, key, card):
     page = user.open(asking(change, **scene)).page
     user.click("Choice A")
-    (control,) = page.panel.findChildren(Control, "notice")
+    (control,) = page.panel.findChildren(Control, "marked")
     assert control.key == key
     assert card is None or page.cards.cards[card].isAncestorOf(control)
     user.qtbot.waitUntil(lambda: is_whole(control))
     user.window.store.open(load_scene(scene))
-    assert not page.panel.findChildren(Control, "notice")
+    assert not page.panel.findChildren(Control, "marked")
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,16 @@ def test_a_prediction_brings_the_questions_control_into_sight(user, change, scen
 def test_a_change_that_has_no_control_leaves_the_panel_as_it_was(user, change):
     page = user.open(asking(change)).page
     user.click("Choice A")
-    assert not page.panel.findChildren(Control, "notice")
+    assert not page.panel.findChildren(Control, "marked")
+    assert not any(drawer.isVisible() for drawer in page.panel.findChildren(Drawer))
+
+
+def test_the_next_question_starts_at_the_top_of_a_folded_panel(user):
+    page = user.open("line-search", lessons()["line-search"], size=(1024, 600)).page
+    user.click("Choice A")
+    user.qtbot.waitUntil(lambda: page.panel.verticalScrollBar().value() > 0)
+    user.click("Skip this question")
+    assert page.panel.verticalScrollBar().value() == 0
     assert not any(drawer.isVisible() for drawer in page.panel.findChildren(Drawer))
 
 

@@ -89,7 +89,7 @@ class CurvesPanel:
         for text in [each for each in wordings[:-1] if _width(each) < plot.width()] or wordings[
             -1:
         ]:
-            size = np.array([_width(text), SMALL])
+            size = np.array([_width(text), SMALL + 8])  # a line that only touches it counts too
             x = plot.right() - size[0] / 2
             for y in (plot.bottom() - 9, plot.top() + 9, plot.center().y()):
                 options.append((int(space.covered(np.array([[x, y]]), size)[0]), (text, x, y)))
