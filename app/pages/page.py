@@ -21,7 +21,8 @@ from ravine.core.scene import TAB_OF, Lesson, Scene
 
 # Work that starts by itself is usually quick, so its progress bar and Stop button appear late.
 PROGRESS_DELAY_MS, STOP_DELAY_MS = 200, 700
-STALE = translatable("Stale: the settings have changed since this ran.")
+STALE = translatable("The settings have changed since this ran.")
+STALE_AND_SLOW = translatable("The settings have changed. Run takes {estimate}.")
 STOPPED = translatable("Stopped before the end.")
 
 
@@ -214,9 +215,7 @@ class Page(PageLayout):
         estimate, refusal = self.work.estimate(self.store.scene) if self.unanswered else ("", "")
         unfinished = self.work.held and not self.view.slow and not self.work.complete
         if stale:
-            self.status.setText(
-                tr("Stale. Run takes {estimate}.", estimate=estimate) if estimate else tr(STALE)
-            )
+            self.status.setText(tr(STALE_AND_SLOW if estimate else STALE, estimate=estimate))
         else:
             self.status.setText(tr(STOPPED) if unfinished and self.result is not None else "")
         self.problem.say(self.work.problem or refusal)

@@ -14,7 +14,7 @@ from ravine.core.base.errors import BadInput, explain
 from ravine.core.base.progress import Report
 from ravine.core.network.data import Data
 from ravine.core.scene import Scene
-from ravine.core.scene.lessons import without_outdated_notes
+from ravine.core.scene.lessons import without_outdated_text
 
 Place = Sequence[str | int]  # the path to a section, such as ("landscape", "runs", 0)
 MAX_UNDOS = 500
@@ -111,7 +111,7 @@ class Store(QObject):
     def set(self, scene: Scene, gesture: Hashable = None) -> None:
         """Changes in a row with the same `gesture` are one undo, until `settle`."""
         if self.document.is_built_in and self.document.saved:
-            scene = without_outdated_notes(scene, self.document.saved)
+            scene = without_outdated_text(scene, self.document.saved)
         if scene != self.scene:
             if gesture is None or gesture != self.gesture:
                 self._remember()

@@ -57,7 +57,7 @@ def course_of(source: Path | None) -> list[Path]:
     return ours if source is None or source in ours else scenes_in(source.parent) or ours
 
 
-def without_outdated_notes(scene: Scene, lesson: Scene) -> Scene:
+def without_outdated_text(scene: Scene, lesson: Scene) -> Scene:
     """Remove a lesson's notes from the runs whose paths have been changed, and update labels.
 
     "SGD zigzags" is no longer true once the student has lowered its lr, and nor is "lr 0.2".

@@ -10,7 +10,7 @@ from ravine.core.base.language import tr
 from ravine.core.network.model.activation_functions import NONLINEARITIES
 from ravine.core.scene import TAB_OF, Scene
 from ravine.core.scene.changes import changed
-from ravine.core.scene.lessons import without_outdated_notes
+from ravine.core.scene.lessons import without_outdated_text
 from ravine.core.scene.sweep import Sweep, format_value
 
 STDS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 3.0)
@@ -54,7 +54,7 @@ def offer_of(scene: Scene, sweep: str, *, brief: bool) -> Offer:
     for index, question in enumerate(scene.lesson.questions):
         if question.change.strip():
             with under(f"lesson.questions.{index + 1}.change"):
-                tried = without_outdated_notes(changed(scene, question.change), scene)
+                tried = without_outdated_text(changed(scene, question.change), scene)
             offer.variants.append(Variant(tried, question=index))
     return offer
 
@@ -65,7 +65,7 @@ def _swept(scene: Scene, text: str) -> Offer:
     for index in range(SWEEP_VALUES):
         each = sweep.at(scene, index / (SWEEP_VALUES - 1))
         if not scene.lesson.is_empty:
-            each = without_outdated_notes(each, scene)
+            each = without_outdated_text(each, scene)
         scenes[each.nested(setting.place).values()[setting.key]] = each
     control = Control(
         setting.key, setting.title, [(x, format_value(x)) for x in scenes], is_slider=True

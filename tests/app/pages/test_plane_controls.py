@@ -58,7 +58,7 @@ def test_a_refused_run_leaves_the_old_figure_stale(user, page):
     user.type(user.find("hidden"), "6000, 6000")
     user.click("Run")
     user.wait()
-    assert "GB of memory" in page.problem.text() and "Stale" in page.status.text()
+    assert "GB of memory" in page.problem.text() and "have changed" in page.status.text()
     assert page.exportable() == (page.store.scene, None)
 
 

@@ -14,7 +14,7 @@ from ravine.core.network.loss_plane.runs import loss_planes
 from ravine.core.network.preview import preview_data
 from ravine.core.scene.changes import changed
 from ravine.core.scene.file import open_scene
-from ravine.core.scene.lessons import lessons, without_outdated_notes
+from ravine.core.scene.lessons import lessons, without_outdated_text
 from ravine.core.survey import survey
 
 slow = pytest.mark.slow
@@ -63,7 +63,7 @@ def test_a_lesson_names_the_windows_buttons_only_as_such(name):
 @pytest.mark.parametrize("name", lessons())
 def test_the_numbers_in_a_lessons_labels_are_its_settings(name):
     scene = open_scene(name)
-    assert without_outdated_notes(scene, scene) is scene
+    assert without_outdated_text(scene, scene) is scene
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_the_numbers_in_a_lessons_labels_are_its_settings(name):
 )
 def test_a_label_follows_the_setting_that_it_names(name, index, change, label):
     lesson = open_scene(name)
-    scene = without_outdated_notes(lesson.put(("training", "runs", index), change), lesson)
+    scene = without_outdated_text(lesson.put(("training", "runs", index), change), lesson)
     assert scene.training.runs[index].label == label
 
 
