@@ -215,9 +215,9 @@ class Page(PageLayout):
         estimate, refusal = self.work.estimate(self.store.scene) if self.unanswered else ("", "")
         unfinished = self.work.held and not self.view.slow and not self.work.complete
         if stale:
-            self.status.setText(tr(STALE_AND_SLOW if estimate else STALE, estimate=estimate))
+            self.set_status(tr(STALE_AND_SLOW if estimate else STALE, estimate=estimate))
         else:
-            self.status.setText(tr(STOPPED) if unfinished and self.result is not None else "")
+            self.set_status(tr(STOPPED) if unfinished and self.result is not None else "")
         self.problem.say(self.work.problem or refusal)
         self.canvas.veil(stale or bool(self.work.problem))
         if self.result is None:

@@ -24,7 +24,6 @@ from ravine.app.controls.widgets import (
 )
 from ravine.app.pages.lesson_banner import LessonBanner
 from ravine.app.pages.setting_finder import SettingFinder
-from ravine.app.pages.status_label import StatusLabel
 from ravine.app.state.playback import Playback
 from ravine.app.state.preferences import settings
 from ravine.app.state.store import Store
@@ -122,6 +121,12 @@ class PageLayout(QWidget):
     def resizeEvent(self, a0: QResizeEvent | None) -> None:
         self._fit_lesson()
 
+    def set_status(self, text: str) -> None:
+        """Say why the figure does not show the current settings. A lesson then asks for Run."""
+        if text != self.status.text():
+            self.status.say(text)
+            self._fit_lesson()
+
     def _fit_lesson(self) -> None:
         if banner := self._banner:
             banner.fit(self.height(), is_shared=not self.panel.isHidden())
@@ -140,8 +145,8 @@ class PageLayout(QWidget):
         )
         captions = {name: (tr(view.title), tr(view.help)) for name, view in self.views.items()}
         self.view_buttons = one_of(captions, self.store.show_view)
-        self.status = StatusLabel(self.canvas)
-        self.status.changed.connect(self._fit_lesson)
+        self.status = Message("warning")  # within the bar, it would push Run away from the pointer
+        self.status.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.progress = progress_bar()
         self.progress.setMinimumWidth(40)
         self.progress.setMaximumWidth(110)
@@ -184,7 +189,9 @@ class PageLayout(QWidget):
             margins=(10, 6, 12, 6),
         )
         foot.setStretch(0, 1)
-        head = column(WrappingRow(self.bar, right), self.problem, margins=(10, 6, 12, 0))
+        head = column(
+            WrappingRow(self.bar, right), self.status, self.problem, margins=(10, 6, 12, 0)
+        )
         stage = column(head, self.middle, frame("transport", foot), spacing=0)
         stage.setStretch(1, 1)
         self._side = column(self.panel, spacing=0)
