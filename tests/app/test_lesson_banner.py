@@ -166,11 +166,14 @@ def test_in_a_small_window_the_text_that_has_been_read_scrolls_away_whole(user):
 
 def test_the_banner_asks_for_run_and_the_button_stays_where_it_was(user):
     page = user.open(asking("", **TRAINING)).page
-    places = page.run_button.mapTo(page, QPoint()), page.canvas.size()
+    place = page.run_button.mapTo(page, QPoint())
     user.type(user.find("steps"), "6")
     user.wait()
     assert "Press Run" in texts_shown(page.lesson) and is_whole(page.status)
-    assert (page.run_button.mapTo(page, QPoint()), page.canvas.size()) == places
+    assert page.run_button.mapTo(page, QPoint()) == place
+    assert page.status.mapTo(page, page.status.rect().bottomLeft()).y() < (
+        page.canvas.mapTo(page, QPoint()).y()
+    )
     user.click("Run")
     user.wait()
     assert "Press Run" not in texts_shown(page.lesson) and not page.status.isVisible()
