@@ -106,7 +106,8 @@ class Area(pg.ViewBox):  # type: ignore[misc]
         if self.region is not None:
             dragged = self.canvas.scene().dragItem
             is_panning = isinstance(dragged, Area) and self.region.drag == "pan"
-            data = None if event.isExit() or is_panning else self.data_at(event.scenePos())
+            is_busy = is_panning or isinstance(dragged, _Handle)
+            data = None if event.isExit() or is_busy else self.data_at(event.scenePos())
             self.canvas.hovered.emit(self.region.name, data)
 
     def _end_zoom(self) -> None:

@@ -147,8 +147,7 @@ class LandscapePage(Page):
         self.view_controls.refresh()
         self.form.controls["start"].rename(landscape.surface.kind.variables)
         self._show_cards()
-        if self.store.gesture != "start":  # or else the pointer's move has just shown it
-            self._show_hint()
+        self._show_hint()
 
     def result_to_draw(self) -> Any:
         return self.view_controls.steadied(self.result, self.canvas.figure)

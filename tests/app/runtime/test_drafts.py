@@ -135,3 +135,12 @@ def test_the_loss_axis_stays_still_during_a_short_drag(user, rest_after):
         losses |= {float(page.result.results[0].path.losses[0])}
     (scale,) = scales
     assert len(losses) == 3 and scale.low < -1 < max(losses) < scale.high < 1.2
+
+
+def test_the_readout_waits_during_a_drag_and_then_shows_the_value_under_the_pointer(user):
+    page = user.open().page
+    x, y = page.canvas.figure.regions()[0].handle
+    user.drag(page.canvas, (x, y), (x + 20, y + 20), (x + 40, y + 40), release=False)
+    assert "gradient" not in page.readout.text
+    user.mouse(page.canvas, "release", (x + 40, y + 40))
+    assert "gradient" in page.readout.text
