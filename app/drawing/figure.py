@@ -122,6 +122,8 @@ def _with_notes(figure: Figure[Any], make: MakeFigure) -> Figure[Any]:
         space = FreeSpace(rect)
         if not all(notes[index].offset for index, *_ in targets):
             space = drawn_space(lambda p: paint_whole(p, figure, p.page, figure.length), look, rect)
+        for plot in figure.note_plots():
+            space.take_box(plot.reserved)
         figure.plot_notes = place_notes(space, notes, targets, rect)
         if not any(note.covers for note in figure.plot_notes):
             return figure

@@ -44,6 +44,7 @@ class NotePlot:
     rows: Mapping[int, Marks] = field(default_factory=dict)
     reach: float = REACH  # a new note this near to a mark points at it
     cell_at: Callable[[float, float], tuple[int, int]] | None = None  # a grid's row and layer
+    reserved: QRectF = field(default_factory=QRectF)  # text moves there during playback
 
     def find(self, note: PlotNote) -> tuple[int, Array] | None:
         """When a note appears, and where it points. None if this plot does not show that."""

@@ -110,6 +110,12 @@ class CurvesPanel:
                 painter.line(np.array([[x, y], [x + KEY_LINE, y]]), muted, width, dash)
                 x += KEY_LINE + 14 + painter.text(x + KEY_LINE + 4, y, name, muted, size=SMALL)
 
+    @property
+    def label_room(self) -> QRectF:
+        """Beside the plot, where the labels follow the ends of the curves."""
+        plot, has_labels = self.axes.rect, self.names or self.quantity.shows_values
+        return QRectF(plot.right(), plot.top(), self._margin * has_labels, plot.height())
+
     def paint(self, painter: Painter, step: float) -> None:
         plot, now, theme = self.axes.rect, float(self.axes.to_x(step)), painter.theme
         if step < self.axes.x.high:
@@ -131,7 +137,7 @@ class CurvesPanel:
                 is_dense = len(colours) > MANY_RUNS or len(line) > now - plot.left() > 20
                 painter.run_line(line, colour, 1.3 if is_dense else BOLD)
         labels = [self._paint_ends(painter, index, step) for index in range(len(colours))]
-        if self._margin and (self.names or self.quantity.shows_values):
+        if not self.label_room.isEmpty():
             paint_end_labels(painter, plot, self._margin, labels)
         if self._note:
             text, x, y = self._note

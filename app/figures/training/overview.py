@@ -177,7 +177,9 @@ class TrainingFigure(Figure[Comparison]):
                 for trained_run, curve in zip(panel.learners, panel.quantity.solid, strict=True)
                 for steps, values in [curve.series]
             }
-            plots.append(NotePlot(panel.quantity.panel, panel.axes, runs))
+            plots.append(
+                NotePlot(panel.quantity.panel, panel.axes, runs, reserved=panel.label_room)
+            )
         return plots + ([NotePlot("boundary", self.boundary.axes)] if self.boundary else [])
 
     def regions(self) -> list[Region]:

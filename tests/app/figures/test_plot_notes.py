@@ -57,6 +57,15 @@ def test_a_note_points_at_its_run_and_waits_for_its_step(qapp):
     assert panel.axes.data_at(*note.target) == pytest.approx((10, panel.quantity.solid[1].mean[-1]))
 
 
+@pytest.mark.parametrize("preset", ["slide", "handout"])
+@pytest.mark.parametrize("step", [7, 10])
+def test_a_note_stays_out_of_the_way_of_the_moving_end_labels(qapp, preset, step):
+    scene = noted("training", run=2, step=step, panel="accuracy").put(["data"], {"source": "mnist"})
+    figure, _ = Animation(scene, Options.read({"preset": preset})).at(1)
+    rooms = [panel.label_room for panel in figure.curves if not panel.label_room.isEmpty()]
+    assert rooms and not any(figure.plot_notes[0].box.intersects(room) for room in rooms)
+
+
 def test_notes_are_saved_and_stay_with_their_runs(tmp_path):
     scene = noted("training", run=2, step=3)
     (tmp_path / "a.toml").write_bytes(scene_bytes(scene))
