@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from ravine.core.activations import MAX_ROWS, Activations, Row
 from ravine.core.activations.as_is import AsIs
@@ -241,7 +241,12 @@ def _cost(activations: Activations, samples: int, features: int) -> Cost:
 
 
 def architecture_of(activations: Activations, row: Row) -> Architecture:
-    return row.architecture((activations.width,) * activations.layers, row.activation)
+    return _architecture(row, activations.width, activations.layers)
+
+
+@lru_cache(maxsize=64)
+def _architecture(row: Row, width: int, layers: int) -> Architecture:
+    return row.architecture((width,) * layers, row.activation)
 
 
 def _measure(

@@ -168,6 +168,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if event.button() != Qt.MouseButton.RightButton:
             super().mousePressEvent(event)
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        # A pan or a knob takes the move itself. pyqtgraph would first search for hovered items.
+        dragged = self.scene().dragItem if event.buttons() else None
+        if not (dragged and dragged.follow(event.position())):
+            super().mouseMoveEvent(event)
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == LEFT:
             super().mouseDoubleClickEvent(event)

@@ -21,19 +21,21 @@ from ravine.app.drawing.theme import Theme, faded
 
 LEFT = Qt.MouseButton.LeftButton
 KNOB_RADIUS = 16
+KNOB_BOX = QRectF(-KNOB_RADIUS, -KNOB_RADIUS, 2 * KNOB_RADIUS, 2 * KNOB_RADIUS)
 
 
 class Area(pg.ViewBox):  # type: ignore[misc]
-    """An invisible view over one Region. Its range is the unit square, so pans are fractions."""
+    """An invisible view over one Region. Its range is the unit square, so zooms are fractions."""
 
     def __init__(self, canvas: pg.GraphicsView) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
         self.canvas = canvas
         self.region: Region | None = None
+        self._held_at = QPointF()  # where a pan last had the pointer
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
-        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)  # or each pan repaints the old frame
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)  # or each zoom repaints the old frame
         self.setRange(xRange=(0, 1), yRange=(0, 1))
-        self.sigRangeChangedManually.connect(self._report_pan)
+        self.sigRangeChangedManually.connect(self._report_zoom)
         self._wheel_timer = delay(canvas, self._end_zoom)
         self.handle = _Handle(self)
         canvas.addItem(self)
@@ -77,7 +79,10 @@ class Area(pg.ViewBox):  # type: ignore[misc]
         if region.drag == "point":
             self.point(event.scenePos())
         elif region.drag == "pan":
-            super().mouseDragEvent(event)
+            if event.isStart():
+                self._held_at = QPointF(event.buttonDownScenePos())
+                self.canvas.hovered.emit(region.name, None)
+            self.follow(event.scenePos())
             grabbing = Qt.CursorShape.ClosedHandCursor
             self.setCursor(Qt.CursorShape.ArrowCursor if event.isFinish() else grabbing)
         elif not event.isFinish():
@@ -89,6 +94,18 @@ class Area(pg.ViewBox):  # type: ignore[misc]
                 self.canvas.boxed.emit(region.name, *corners)
         if event.isFinish():
             self.release()
+
+    def follow(self, pointer: QPointF) -> bool:
+        """Go on with a pan. Return False for any other drag."""
+        if self.region is None or self.region.drag != "pan":
+            return False
+        moved, self._held_at = QPointF(pointer) - self._held_at, QPointF(pointer)
+        if not moved.isNull():
+            (width, height), size = self.region.span, self.region.rect.size()
+            moved /= self.canvas.magnification
+            shift = -moved.x() / size.width() * width, moved.y() / size.height() * height
+            self.canvas.panned.emit(self.region.name, *shift, 1)
+        return True
 
     def updateScaleBox(self, first: QPointF, second: QPointF) -> None:
         super().updateScaleBox(self.mapFromScene(first), self.mapFromScene(second))
@@ -104,17 +121,14 @@ class Area(pg.ViewBox):  # type: ignore[misc]
 
     def hoverEvent(self, event: Any) -> None:
         if self.region is not None:
-            dragged = self.canvas.scene().dragItem
-            is_panning = isinstance(dragged, Area) and self.region.drag == "pan"
-            is_busy = is_panning or isinstance(dragged, _Handle)
-            data = None if event.isExit() or is_busy else self.data_at(event.scenePos())
+            data = None if event.isExit() else self.data_at(event.scenePos())
             self.canvas.hovered.emit(self.region.name, data)
 
     def _end_zoom(self) -> None:
         if self.canvas.scene().dragItem is None:
             self.release()
 
-    def _report_pan(self) -> None:
+    def _report_zoom(self) -> None:
         (left, right), (bottom, top) = self.viewRange()
         self.setRange(xRange=(0, 1), yRange=(0, 1))
         if self.region is not None:
@@ -123,52 +137,74 @@ class Area(pg.ViewBox):  # type: ignore[misc]
             self.canvas.panned.emit(self.region.name, *shift, right - left)
 
 
-class _Handle(pg.TargetItem):  # type: ignore[misc]
+class _Handle(pg.GraphicsObject):  # type: ignore[misc]
     """A knob to drag. It follows the pointer at once, even while the figure lags."""
 
     def __init__(self, area: Area) -> None:
         super().__init__()
         self._area = area
+        self._grip: QPointF | None = None  # from the pointer to the centre, during a drag
+        self._is_hovered = False
+        self.setFlag(self.GraphicsItemFlag.ItemSendsGeometryChanges, False)
         self.setZValue(1)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.sigPositionChanged.connect(self._report_move)
-        self.sigPositionChangeFinished.connect(self._report_release)
 
     def place(self) -> None:
         region, zoom = self._area.region, self._area.canvas.magnification
         if region is None or region.handle is None:
             self.hide()
-        elif not self.moving:
+        elif self._grip is None:
             self.setVisible(region.rect.adjusted(-1, -1, 1, 1).contains(*region.handle))
             if self.isVisible():
                 self.setPos(QPointF(*region.handle) * zoom)
                 self.setScale(zoom * (1 if region.rect.height() > 300 else 0.8))
 
+    def boundingRect(self) -> QRectF:
+        return KNOB_BOX
+
     def shape(self) -> QPainterPath:
         circle = QPainterPath()
-        circle.addEllipse(QPointF(), KNOB_RADIUS, KNOB_RADIUS)
+        circle.addEllipse(KNOB_BOX)
         return circle
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        scale = painter.deviceTransform().m11()
-        knob = _knob(current_theme(), self.mouseHovering or self.moving, scale)
-        painter.drawImage(self._snap() - QPointF(KNOB_RADIUS, KNOB_RADIUS), knob)
+        is_active = self._is_hovered or self._grip is not None
+        knob = _knob(current_theme(), is_active, painter.deviceTransform().m11())
+        painter.drawImage(self._snap() + KNOB_BOX.topLeft(), knob)
+
+    def hoverEvent(self, event: Any) -> None:
+        is_hovered = not event.isExit() and event.acceptDrags(LEFT)
+        if is_hovered != self._is_hovered:
+            self._is_hovered = is_hovered
+            self.update()
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if event.button() != LEFT:
+            return
+        event.accept()
+        if event.isStart() and (region := self._area.region):
+            self._grip = self.scenePos() - QPointF(event.buttonDownScenePos())
+            self._area.canvas.hovered.emit(region.name, None)
+        self.follow(event.scenePos())
+        if event.isFinish():
+            self._grip = None
+            self._area.release()
+            self.place()
+
+    def follow(self, pointer: QPointF) -> bool:
+        """Go on with a drag. Return False if there is none."""
+        if self._grip is not None and (place := self._grip + pointer) != self.scenePos():
+            self.setPos(place)
+            self._area.point(place)
+        return self._grip is not None
 
     def _snap(self) -> QPointF:
         """From the pointer to the figure's own place for the knob, if that is near."""
         region, zoom = self._area.region, self._area.canvas.magnification
         if region is None or region.handle is None:
             return QPointF()
-        shift: QPointF = (QPointF(*region.handle) * zoom - QPointF(self.pos())) / zoom
+        shift: QPointF = (QPointF(*region.handle) * zoom - self.scenePos()) / zoom
         return shift if shift.manhattanLength() < 14 else QPointF()
-
-    def _report_move(self) -> None:
-        if self.moving:
-            self._area.point(self.pos())
-
-    def _report_release(self) -> None:
-        self._area.release()
-        self.place()
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.widgets import Combo, caption, describe
 from ravine.app.state.store import Store
-from ravine.core.activations import CLASSIC, MAX_ROWS, MODEL_ROWS
+from ravine.core.activations import AS_IS_ROW, CLASSIC, MAX_ROWS
 from ravine.core.activations.as_is import AsIs
 from ravine.core.activations.user_models import MODELS
 from ravine.core.base.language import tr, translatable
@@ -66,7 +66,7 @@ class ModelPicker(QWidget):
         if not model:
             picked = picked.edit(rows=rows or CLASSIC)
         elif not section.model and len(picked.rows) == len(rows) < MAX_ROWS:
-            picked = picked.edit(rows=[MODEL_ROWS[0], *rows])
+            picked = picked.edit(rows=[AS_IS_ROW, *rows])
         if model != section.model:
             self._store.edit((), {"activations": picked})
 

@@ -137,7 +137,7 @@ class Axes:
 
     def place(self, x: Any, y: Any) -> Array:
         """Data as points on the page, [..., 2]."""
-        points = np.empty((*np.shape(x), 2))
+        points = np.empty((*np.shape(y), 2))
         points[..., 0], points[..., 1] = self.to_x(x), self.to_y(y)
         return points
 

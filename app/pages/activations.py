@@ -12,7 +12,7 @@ from ravine.app.controls.model_picker import ModelPicker
 from ravine.app.controls.widgets import Fold, Message, Readout, button, describe
 from ravine.app.pages.page import Page
 from ravine.app.state.store import Place, Store
-from ravine.core.activations import MAX_ROWS, MODEL_ROWS, Row
+from ravine.core.activations import AS_IS_ROW, MAX_ROWS, Row
 from ravine.core.activations.as_is import AsIs
 from ravine.core.base.language import tr, translatable
 from ravine.core.network.model.settings import LAYER_KEYS, NORM_KEY
@@ -173,7 +173,7 @@ def _next_row(rows: tuple[Row, ...]) -> Row:
 
 def _next_model_row(rows: tuple[Row, ...]) -> Row:
     has_as_is = any(other.initializer.kind is AsIs for other in rows)
-    return Row().edit(initializer="torch-default") if has_as_is else MODEL_ROWS[0]
+    return Row().edit(initializer="torch-default") if has_as_is else AS_IS_ROW
 
 
 PAGE = ActivationsPage

@@ -2,14 +2,16 @@
 
 import importlib
 from dataclasses import fields, replace
+from operator import attrgetter
 from typing import Any
 
 from ravine.app.drawing.figure import MakeFigure
-from ravine.app.views import Inputs, View
+from ravine.app.views import View
 from ravine.core.accelerate.tracing import TRACED
 from ravine.core.base.cost import Cost
 from ravine.core.base.progress import Report
 from ravine.core.landscape.race import Race, race, race_cost
+from ravine.core.landscape.settings import Landscape
 from ravine.core.scene import Scene
 from ravine.core.settings.camera import CAMERA
 
@@ -24,11 +26,8 @@ def _figure(module: str, name: str) -> MakeFigure:
 
 LOSS, RULE = _figure("loss", "LossFigure"), _figure("step_panel", "StepFigure")
 
-
-def _race_inputs(scene: Scene) -> Inputs:
-    """All but the camera, so that an orbit computes nothing."""
-    keys = (each.name for each in fields(scene.landscape) if each.name not in CAMERA)
-    return (tuple(getattr(scene.landscape, key) for key in keys),)
+# A race depends on all but the camera, so an orbit computes nothing.
+_race_settings = attrgetter(*(each.name for each in fields(Landscape) if each.name not in CAMERA))
 
 
 def _with_camera(result: Race, scene: Scene) -> Race:
@@ -43,10 +42,11 @@ def _race_view(name: str, title: str, help: str, figure: MakeFigure) -> View:
         name,
         title,
         help,
-        inputs=_race_inputs,
+        inputs=lambda scene: (_race_settings(scene.landscape),),
         compute=lambda scene, report: race(scene.landscape, report, TRACED),
         figure=figure,
         cost=lambda scene: race_cost(scene.landscape),
+        draft=lambda scene, report: race(scene.landscape, report, TRACED, framed=False),
         restyle=_with_camera,
         beside={} if figure is LOSS else {"loss": LOSS, "rule": RULE},
     )

@@ -67,7 +67,8 @@ CLASSIC = (
     _row("xavier", "sigmoid", colour=1),
     _row("he", "relu", colour=2),
 )
-MODEL_ROWS = tuple(Row().edit(initializer=name) for name in (AsIs.name, "xavier", "he"))
+AS_IS_ROW = Row().edit(initializer=AsIs.name)
+MODEL_ROWS = with_colours((AS_IS_ROW, _row("xavier", "sigmoid"), _row("he", "sigmoid")))
 
 LAYERS = Number(
     "How many layers the signal passes.",
@@ -121,8 +122,8 @@ class Activations(Section):
         super().__post_init__()
         rows = with_colours(self.rows)
         usual, other = (MODEL_ROWS, CLASSIC) if self.model else (CLASSIC, MODEL_ROWS)
-        if rows == with_colours(other):  # the default rows follow the model
-            rows = with_colours(usual)
+        if rows == other:  # the default rows follow the model
+            rows = usual
         object.__setattr__(self, "rows", rows)
 
     def as_training(self, training: Training) -> Training:

@@ -155,8 +155,13 @@ def race_cost(landscape: Landscape) -> Cost:
     return total
 
 
-def race(landscape: Landscape, report: Report = silent, route: Route = PLAIN) -> Race:
-    """Follow each visible run. Only paths whose settings have changed are computed again."""
+def race(
+    landscape: Landscape, report: Report = silent, route: Route = PLAIN, *, framed: bool = True
+) -> Race:
+    """Follow each visible run. Only paths whose settings have changed are computed again.
+
+    A view that stays still, as it does during a drag, needs no `framed` race.
+    """
     f = landscape.surface.build()
     f.check("landscape.surface")
     race_cost(landscape).check(tr("Use fewer steps, fewer runs or a shorter formula."))
@@ -172,7 +177,7 @@ def race(landscape: Landscape, report: Report = silent, route: Route = PLAIN) ->
             results.append(RunResult(label, run.describe(), run.colour or 1, path, run))
     given, caption = list(_given_results(landscape, f, report)), _caption_parts(landscape)
     found = Race(landscape, f, (*results, *given), " · ".join(caption), axis_names=f.variables)
-    if landscape.fit:
+    if landscape.fit and framed:
         paths = ([each.path for each in group] for group in (results, given))
         found = replace(found, frame=frame_paths(landscape, f, *paths))
     if landscape.inspect and (chosen := found.chosen) and chosen.run:

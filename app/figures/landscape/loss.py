@@ -48,18 +48,21 @@ class LossFigure(RaceFigure):
         race = self.result
         self.floor_text = ""
         scale = self._scale([each.path for each in race.results if len(each.path.losses)])
-        counts = [
-            each.path.evaluations if self.counts_work else np.arange(len(each.path.losses))
-            for each in race.results
-        ]
+        counts = [each.path.evaluations for each in race.results] if self.counts_work else []
+        steps = np.arange(self.length + 1.0)
         # The count at each step that reaches furthest. The axis and the pointer follow it.
-        self.longest = max([np.arange(self.length + 1), *counts], key=lambda c: c.max(initial=0))
+        self.longest = max([steps, *counts], key=lambda count: count[-1:].tolist())
         across = Scale(0, max(int(self.longest[-1]), 1), whole=True)
         self.axes = axes = Axes(self.plot(), across, scale)
-        for run_result, count in zip(race.results, counts, strict=True):
-            losses = np.maximum(run_result.path.losses, scale.low if scale.log else -np.inf)
-            points = axes.place(count, losses)
-            self.tracks.append(Curve(run_result, points, axes.rect.adjusted(-7, -2, 7, 7)))
+        losses = np.full((len(race.results), len(steps)), np.nan)  # all runs are placed at once
+        for row, each in zip(losses, race.results, strict=True):
+            row[: len(each.path.losses)] = each.path.losses
+        points = axes.place(steps, np.maximum(losses, scale.low) if scale.log else losses)
+        clip = axes.rect.adjusted(-7, -2, 7, 7)
+        for own, each in zip(points, race.results, strict=True):
+            self.tracks.append(Curve(each, own[: len(each.path.losses)], clip))
+        for track, count in zip(self.tracks, counts, strict=False):
+            track.points[:, 0] = axes.to_x(count)
         self.outlines = [track.drawn for track in self.tracks]
 
     def caption(self) -> str:

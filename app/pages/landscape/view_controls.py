@@ -63,7 +63,9 @@ class ViewControls(QObject):
         self._best_frame = best = race.frame
         dragging = self._store.gesture not in (None, "formula")
         is_current = race.surface.name == self._landscape.surface.name
-        if not (best and self._frame and (dragging or still_frames(self._frame, best))):
+        is_draft = race.landscape.fit and best is None
+        stays = best and self._frame and (dragging or still_frames(self._frame, best))
+        if not (stays or is_draft):
             self._frame = best
         frame, self._frame = self._frame, self._frame if is_current else None
         self.refresh()
