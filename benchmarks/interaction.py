@@ -1,18 +1,22 @@
 """From a mouse event to the finished paint, at 1280×720.
 
-Each gesture takes turns with the same peer: matplotlib redrawing 4 runs of 1,000 steps.
+Each gesture takes turns with the same peer: matplotlib redrawing 4 runs of 1,000 steps. It is timed
+twice. First each side makes ten moves in a row, 60 a second, as in a real drag. Then the sides
+change after every move, so each starts with the other's code and data in the processor's caches.
 """
 
 import itertools
 import math
 import os
+import statistics
+import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the `ravine` command does
 
 from driving import finish, mouse, open_window, settle
 from matplotlib_race import dragging
 from PyQt6.QtWidgets import QSlider
-from timing import medians, show
+from timing import medians, seconds, show
 
 from ravine.app.controls.slider import Notches
 from ravine.app.runtime.jobs import Job
@@ -33,6 +37,18 @@ def load(view="paths", optimizers=CLASSIC, **landscape):
     settle(window)
 
 
+def in_turns(*works, rounds):
+    """The median seconds of each. They change after `in_a_row` calls."""
+    times = [[] for _ in works]
+    for _ in range(rounds // in_a_row):
+        for work, own in zip(works, times, strict=True):
+            for _ in range(in_a_row):
+                own.append(seconds(work))
+                if in_a_row > 1:
+                    time.sleep(max(1 / 60 - own[-1], 0))
+    return map(statistics.median, times)
+
+
 def gesture(what, widget, grip, points):
     settle(window)
     window.page.playback.to_end()  # the drag before this one ended in a replay
@@ -50,7 +66,7 @@ def gesture(what, widget, grip, points):
 
     for kind in ("hover", "press"):
         mouse(widget, kind, *grip)
-    show(what, *medians(move, peer, rounds=len(points)), "matplotlib")
+    show(what, *in_turns(move, peer, rounds=len(points)), "matplotlib")
     mouse(widget, "release", *grip)
 
 
@@ -76,20 +92,22 @@ def slide(what, name):
     gesture(what, slider, grip, points)
 
 
-load(steps=1000)
-drag("drag, 4 runs of 1000 steps")
-load(steps=1000, optimizers=EIGHT)
-drag("drag, 8 runs of 1000 steps")
-load(steps=1000, optimizers=EIGHT, surface="rosenbrock")
-drag("drag, 8 runs of 1000 steps, rosenbrock")
-drag("pan, the same", (600, 200), radius=150)  # far enough to need new contours at times
-load(steps=1000, optimizers=EIGHT, surface="sin(x)cos(y) + (x² + y²)/10")
-drag("drag, 8 runs of 1000 steps, a typed formula")
-load("3d", steps=1000, optimizers=EIGHT, surface="himmelblau", start=(1, -1))  # far from the rim
-drag("drag in 3D, 8 runs of 1000 steps")
-drag("orbit, the same", (800, 100))
-slide("Activations, one row's std slider", "std")
-slide("Activations, the width slider", "width")
+for in_a_row in (10, 1):
+    print(f"Moves in a row: {in_a_row}")
+    load(steps=1000)
+    drag("drag, 4 runs of 1000 steps")
+    load(steps=1000, optimizers=EIGHT)
+    drag("drag, 8 runs of 1000 steps")
+    load(steps=1000, optimizers=EIGHT, surface="rosenbrock")
+    drag("drag, 8 runs of 1000 steps, rosenbrock")
+    drag("pan, the same", (600, 200), radius=150)  # far enough to need new contours at times
+    load(steps=1000, optimizers=EIGHT, surface="sin(x)cos(y) + (x² + y²)/10")
+    drag("drag, 8 runs of 1000 steps, a typed formula")
+    load("3d", steps=1000, optimizers=EIGHT, surface="himmelblau", start=(1, -1))  # off the rim
+    drag("drag in 3D, 8 runs of 1000 steps")
+    drag("orbit, the same", (800, 100))
+    slide("Activations, one row's std slider", "std")
+    slide("Activations, the width slider", "width")
 jobs = window.findChildren(Job)
 for noise in (0, 1):
     load(steps=100_000, noise=noise)

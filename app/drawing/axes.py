@@ -1,8 +1,9 @@
 """Scales, ticks and the frame of a plot."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -137,9 +138,16 @@ class Axes:
 
     def place(self, x: Any, y: Any) -> Array:
         """Data as points on the page, [..., 2]."""
-        points = np.empty((*np.shape(y), 2))
+        points = np.empty((*np.shape(x), 2))
         points[..., 0], points[..., 1] = self.to_x(x), self.to_y(y)
         return points
+
+    def place_lines(self, xs: Sequence[Array], ys: Sequence[Array]) -> list[Array]:
+        """`place` for each of several lines. One call for all is faster than a call for each."""
+        if not xs:
+            return []
+        points = self.place(np.concatenate(xs, dtype=float), np.concatenate(ys))
+        return [points[a:b] for a, b in pairwise(accumulate(map(len, xs), initial=0))]
 
     def data_at(self, x: float, y: float) -> Point:
         rect = self.rect

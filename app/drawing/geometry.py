@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 from PyQt6 import sip
-from PyQt6.QtCore import QByteArray, QDataStream, QLineF, QRectF
-from PyQt6.QtGui import QImage, QPainter, QPainterPath
+from PyQt6.QtCore import QByteArray, QDataStream, QLineF, QPointF, QRectF
+from PyQt6.QtGui import QImage, QPainter, QPainterPath, QPolygonF
 
 from ravine.core.elementwise import Array
 
@@ -35,6 +35,17 @@ def path_of(points: Array, connect: str | Array = "all") -> QPainterPath:
     stream: Any = QDataStream(content)
     stream >> path
     return path
+
+
+def polygon_of(points: Array) -> QPolygonF:
+    """A polygon with these finite corners (n, 2)."""
+    polygon = QPolygonF()
+    polygon.fill(QPointF(), len(points))
+    if len(points):
+        corners: Any = polygon.data()
+        corners.setsize(16 * len(points))
+        np.frombuffer(corners, np.float64).reshape(-1, 2)[:] = points
+    return polygon
 
 
 def draw_segments(qt_painter: QPainter, segments: Array) -> None:

@@ -43,6 +43,9 @@ class LineLabel:
             painter.segment(*start, x, y, painter.theme.run(self.entry.colour), 0.9)
 
     def paint(self, painter: Painter) -> None:
+        painter.part(self.entry, self.box.adjusted(-4, -8, 4, 8), self._paint_text)
+
+    def _paint_text(self, painter: Painter) -> None:
         entry, theme = self.entry, painter.theme
         x, y = float(self.centre[0]), self.box.top() + NAME_HEIGHT / 2
         colour = theme.run(entry.colour)

@@ -84,10 +84,10 @@ class ShapePainter:
     ) -> None:
         """A closed shape. Its points must be finite and near the page."""
         self._use(fill, stroke, width)
-        if not isinstance(outline, QPainterPath):
-            outline = geometry.path_of(outline)
-            outline.closeSubpath()
-        self.qt.drawPath(outline)
+        if isinstance(outline, QPainterPath):
+            self.qt.drawPath(outline)
+        else:
+            self.qt.drawPolygon(geometry.polygon_of(outline))
 
     def outline(self, path: QPainterPath, colour: Colour, width: float) -> None:
         """Draw the outline of a path. Qt draws thick lines faster if it gets one ring at a time."""

@@ -23,8 +23,10 @@ def fitting(
     wordings: str | Sequence[str], room: float, size: int = NORMAL, bold: bool = False
 ) -> str:
     """The first wording that is no wider than `room`, or "" if none is."""
-    lines = map(one_line, [wordings] if isinstance(wordings, str) else wordings)
-    return next((line for line in lines if text_width(line, size, bold) <= room + 0.01), "")
+    for line in map(one_line, [wordings] if isinstance(wordings, str) else wordings):
+        if text_width(line, size, bold) <= room + 0.01:
+            return line
+    return ""
 
 
 def wrapped(text: str, width: float, size: int = NORMAL, bold: bool = False) -> list[str]:

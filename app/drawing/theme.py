@@ -2,11 +2,12 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 from PyQt6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF
 
@@ -20,6 +21,8 @@ FAMILY = "Inter Tailed"  # not translated; see resources/fonts/README.md
 INVISIBLE = ("Cf", "Mn", "Zs")  # Unicode categories that need no glyph: joiners, selectors, spaces
 SMALL, NORMAL, LARGE, TITLE = 11, 12, 14, 19  # font sizes, in a figure's own units
 
+P = ParamSpec("P")
+T = TypeVar("T")
 _family = ContextVar("family", default="")
 
 
@@ -165,22 +168,28 @@ def font(size: int = NORMAL, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
     return _font(_family.get(), language(), size, bold, threading.get_ident())
 
 
+def cached_for_font(measure: Callable[P, T]) -> Callable[P, T]:
+    """Cache a function that measures text. Its results also depend on the font in use."""
+
+    @lru_cache(maxsize=4096)
+    def cached(family: str, code: str, *args: P.args, **kwargs: P.kwargs) -> T:
+        return measure(*args, **kwargs)
+
+    @wraps(measure)
+    def in_current_font(*args: Any, **kwargs: Any) -> T:
+        return cached(_family.get(), language(), *args, **kwargs)
+
+    return in_current_font
+
+
+@cached_for_font
 def text_width(text: str, size: int = NORMAL, bold: bool = False) -> float:
-    return _text_width(_family.get(), language(), text, size, bold)
-
-
-def missing_characters(text: str) -> str:
-    """The characters that no font of this computer can draw."""
-    return _missing_characters(_family.get(), text)
-
-
-@lru_cache(maxsize=4096)
-def _text_width(family: str, code: str, text: str, size: int, bold: bool) -> float:
     return font(size, bold)[1].horizontalAdvance(text)
 
 
-@lru_cache(maxsize=4096)
-def _missing_characters(family: str, text: str) -> str:
+@cached_for_font
+def missing_characters(text: str) -> str:
+    """The characters that no font of this computer can draw."""
     metrics = font()[1]
     visible = (c for c in text if unicodedata.category(c) not in INVISIBLE)
     return "".join(dict.fromkeys(c for c in visible if not metrics.inFontUcs4(ord(c))))

@@ -38,7 +38,6 @@ class Derivatives:
     functions: int  # how many of the operations are calls of a maths library
 
 
-@lru_cache(maxsize=64)
 def path_cost(problem: Problem, kind: type[Optimizer]) -> Cost:
     """One run on its own."""
     size = _derivatives(problem.surface, kind)

@@ -87,6 +87,8 @@ class Number(Parameter):
         return tr("{numbers}, or '{word}'", numbers=text, word=self.unset) if self.unset else text
 
     def check(self, value: Any) -> Any:
+        if type(value) is float and not self.whole and self._allows(value):
+            return value  # the usual case, because each edit checks all the fields again
         if self.unset and (value is None or str(value).lower() == self.unset):
             return None
         if isinstance(value, Real) and not isinstance(value, bool):

@@ -174,10 +174,11 @@ def test_text_without_spaces_fills_its_lines_and_keeps_its_punctuation(japanese_
 
 
 def test_without_a_font_the_systems_language_gives_way(monkeypatch, tmp_path, capsys, user):
-    def missing(family, text):
+    def missing(text):
         return "".join(letter for letter in text if "\u3000" <= letter <= "\u9fff")
 
-    monkeypatch.setattr(theme, "_missing_characters", missing)
+    monkeypatch.setattr(theme, "missing_characters", missing)
+    monkeypatch.setattr("ravine.app.drawing.painter.missing_characters", missing)
     set_locale(monkeypatch, LANG="ja_JP.UTF-8")
     export = ["export", "classic", "-o", str(tmp_path / "x.png")]
     assert main(export) == 0 and "fonts-noto-cjk" in capsys.readouterr().err

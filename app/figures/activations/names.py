@@ -9,7 +9,7 @@ from PyQt6.QtCore import QRectF
 from ravine.app.drawing.histogram import TINY
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.text import LINE_SPACING, fitting, one_line, wrapped
-from ravine.app.drawing.theme import NORMAL, SMALL, Theme, faded, text_width
+from ravine.app.drawing.theme import NORMAL, SMALL, Theme, cached_for_font, faded, text_width
 from ravine.app.figures.activations.captions import wrong_place
 from ravine.core.activations.verdicts import Health
 from ravine.core.activations.wording import headline
@@ -99,12 +99,7 @@ class ColumnNames:
     """The heading of each layer. A long module name breaks at its dots, and keeps its end."""
 
     def __init__(self, names: Sequence[str], width: float) -> None:
-        parts = {part for name in names for part in name.split(".")}
-        sizes = range(NORMAL if width > 70 else SMALL, TINY, -1)
-        self.size = next(
-            (size for size in sizes if all(fitting(x + ".", width, size, True) for x in parts)),
-            TINY,
-        )
+        self.size = _heading_size(tuple(names), width)
         self._lines = [_broken(x, ".", width, self.size)[-MAX_HEADING_LINES:] for x in names]
         self.height = max(map(len, self._lines), default=1) * LINE_SPACING * self.size + 3
 
@@ -112,6 +107,13 @@ class ColumnNames:
         for index, line in enumerate(reversed(self._lines[layer])):
             y = bottom - 3 - (index + 0.5) * LINE_SPACING * self.size
             painter.text(x, y, line, colour, size=self.size, bold=True, align="centre")
+
+
+@cached_for_font
+def _heading_size(names: tuple[str, ...], width: float) -> int:
+    parts = {part + "." for name in names for part in name.split(".")}
+    sizes = range(NORMAL if width > 70 else SMALL, TINY, -1)
+    return next((size for size in sizes if all(fitting(x, width, size, True) for x in parts)), TINY)
 
 
 def _smaller(size: int) -> int:
@@ -122,6 +124,7 @@ def _verdict_width(verdict: str, size: int) -> float:
     return text_width(verdict, _smaller(size)) + 2 * PADDING
 
 
+@cached_for_font
 def _broken(name: str, mark: str, width: float, size: int) -> list[str]:
     """Lines of bold text that end after a `mark` where they can."""
     lines = [""]

@@ -48,21 +48,18 @@ class LossFigure(RaceFigure):
         race = self.result
         self.floor_text = ""
         scale = self._scale([each.path for each in race.results if len(each.path.losses)])
-        counts = [each.path.evaluations for each in race.results] if self.counts_work else []
-        steps = np.arange(self.length + 1.0)
+        steps = np.arange(self.length + 1)
+        counts = [
+            each.path.evaluations if self.counts_work else steps[: len(each.path.losses)]
+            for each in race.results
+        ]
         # The count at each step that reaches furthest. The axis and the pointer follow it.
-        self.longest = max([steps, *counts], key=lambda count: count[-1:].tolist())
+        self.longest = max([steps, *counts], key=lambda count: count[-1] if len(count) else 0)
         across = Scale(0, max(int(self.longest[-1]), 1), whole=True)
         self.axes = axes = Axes(self.plot(), across, scale)
-        losses = np.full((len(race.results), len(steps)), np.nan)  # all runs are placed at once
-        for row, each in zip(losses, race.results, strict=True):
-            row[: len(each.path.losses)] = each.path.losses
-        points = axes.place(steps, np.maximum(losses, scale.low) if scale.log else losses)
-        clip = axes.rect.adjusted(-7, -2, 7, 7)
-        for own, each in zip(points, race.results, strict=True):
-            self.tracks.append(Curve(each, own[: len(each.path.losses)], clip))
-        for track, count in zip(self.tracks, counts, strict=False):
-            track.points[:, 0] = axes.to_x(count)
+        floor, clip = scale.low if scale.log else -np.inf, axes.rect.adjusted(-7, -2, 7, 7)
+        lines = axes.place_lines(counts, [np.maximum(x.path.losses, floor) for x in race.results])
+        self.tracks = [Curve(*pair, clip) for pair in zip(race.results, lines, strict=True)]
         self.outlines = [track.drawn for track in self.tracks]
 
     def caption(self) -> str:
@@ -127,23 +124,20 @@ class LossFigure(RaceFigure):
         now = float(self.axes.to_x(position))
         if position < self.length and not self.counts_work:
             painter.segment(now, rect.top(), now, rect.bottom(), theme.muted)
-        for track, outline in zip(self.tracks, self.outlines, strict=True):
+        for track, outline in zip(self.on_plots(painter, self.tracks), self.outlines, strict=True):
             colour = track.run_result.colour
             if self.counts_work and len(outline):  # each run has its own count at this step
                 now = float(up_to(track.points, position)[-1, 0])
             passed = int(np.searchsorted(outline[:, 0], now, "right"))
-            with self.on_track(painter, track):
-                past = outline[:passed]
-                if passed < len(outline):
-                    head = [now, np.interp(now, *outline[max(passed - 1, 0) : passed + 1].T)]
-                    past = np.vstack([past, head])
-                    if self.look.on_screen:
-                        future = np.vstack([head, outline[passed:]])
-                        painter.line(
-                            future, faded(theme.run(colour), 0.35), 1 / (painter.scale or 1)
-                        )
-                painter.run_line(past, colour, 2.2 if self.has_legend else 1.6)
-                track.paint_head(painter, position, 4)
+            past = outline[:passed]
+            if passed < len(outline):
+                head = [now, np.interp(now, *outline[max(passed - 1, 0) : passed + 1].T)]
+                past = np.vstack([past, head])
+                if self.look.on_screen:
+                    future = np.vstack([head, outline[passed:]])
+                    painter.line(future, faded(theme.run(colour), 0.35), 1 / (painter.scale or 1))
+            painter.run_line(past, colour, 2.2 if self.has_legend else 1.6)
+            track.paint_head(painter, position, 4)
         x, y, wordings = rect.left() + 8, rect.bottom() - 13, (self.floor_text, "")
         painter.text(x, y, wordings, theme.muted, size=SMALL, room=rect.width() - 8, backed=True)
         self.paint_annotations(painter, position)

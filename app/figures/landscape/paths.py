@@ -29,16 +29,12 @@ class PathsFigure(RaceFigure):
     def lay_out(self) -> None:
         super().lay_out()
         self.plots = self.lay_out_plots()
-        self.tracks = [
-            Track(
-                run_result,
-                axes.place(*run_result.path.points.T),
-                axes.rect,
-                cased=len(results) <= MAX_CASED,
-            )
-            for axes, results in self.plots
-            for run_result in results
-        ]
+        for axes, results in self.plots:
+            xs, ys = ([each.path.points[:, axis] for each in results] for axis in (0, 1))
+            self.tracks += [
+                Track(run_result, line, axes.rect, cased=len(results) <= MAX_CASED)
+                for run_result, line in zip(results, axes.place_lines(xs, ys), strict=True)
+            ]
 
     def lay_out_plots(self) -> list[tuple[Axes, tuple[RunResult, ...]]]:
         rect = self.body.adjusted(self.indent(), 2, -KEY_WIDTH + 6, -32)

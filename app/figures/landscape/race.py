@@ -1,8 +1,8 @@
 """What the figures of a race share: paths, their labels or legend, notes, and the footer."""
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from PyQt6.QtCore import QRectF, QSizeF
@@ -147,9 +147,8 @@ class RaceFigure(Figure[Race]):
         return max(int(position) - 1, 0) // CHUNK
 
     def paint_chunk(self, painter: Painter, index: int) -> None:
-        for track in self._back_to_front():
-            with self.on_track(painter, track):
-                track.paint_line(painter, index * CHUNK, (index + 1) * CHUNK)
+        for track in self.on_plots(painter, self._back_to_front):
+            track.paint_line(painter, index * CHUNK, (index + 1) * CHUNK)
 
     def paint(self, painter: Painter, position: float) -> None:
         self.paint_tracks(painter, position)
@@ -157,28 +156,26 @@ class RaceFigure(Figure[Race]):
         self.paint_margins(painter, position)
 
     def paint_tracks(self, painter: Painter, position: float) -> None:
-        for track in self._back_to_front():
-            with self.on_track(painter, track):
-                track.paint_line(painter, self.finished_chunks(position) * CHUNK, position)
-                if self._steps_of(track) <= DOTTED:
-                    self.paint_dots(painter, track, position)
+        for track in self.on_plots(painter, self._back_to_front):
+            track.paint_line(painter, self.finished_chunks(position) * CHUNK, position)
+            if self._steps_of(track) <= DOTTED:
+                self.paint_dots(painter, track, position)
         self.paint_landmarks(painter)
-        for track in self._back_to_front():
-            with self.on_track(painter, track):
-                if track.run_result.is_given and len(track.points):
-                    self._paint_own_start(painter, track)
-                track.paint_head(painter, position)
+        for track in self.on_plots(painter, self._back_to_front):
+            if track.run_result.is_given and len(track.points):
+                self._paint_own_start(painter, track)
+            track.paint_head(painter, position)
 
     def paint_landmarks(self, painter: Painter) -> None:
         """Paint what lies above the lines but below their heads."""
 
-    @contextmanager
-    def on_track(self, painter: Painter, track: Track) -> Iterator[None]:
-        """Clip to a track's plot, and fade the track if another run is being inspected."""
-        with painter.within(track.clip):
-            if self._is_faded(track):
-                painter.qt.setOpacity(FADED)
-            yield
+    def on_plots(self, painter: Painter, tracks: Iterable[Track]) -> Iterator[Track]:
+        """Yield each track, clipped to its plot, and faded if another run is being inspected."""
+        for (clip, is_faded), alike in groupby(tracks, lambda t: (t.clip, self._is_faded(t))):
+            with painter.within(clip):
+                if is_faded:
+                    painter.qt.setOpacity(FADED)
+                yield from alike
 
     def paint_dots(self, painter: Painter, track: Track, position: float) -> None:
         points, colour = track.points[: int(position) + 1], track.run_result.colour
@@ -193,15 +190,14 @@ class RaceFigure(Figure[Race]):
         notes = [note for note in self.notes if note.step <= position]
         for note in notes:
             note.paint_arrow(painter)
-        reached = [
-            (track, label)
+        reached = {
+            track: label
             for track, label in zip(self.tracks, self.labels, strict=False)
             if position >= self.length or position >= track.position_at(label.anchor)
-        ]
-        for track, label in reached:
-            with self.on_track(painter, track):
-                label.paint_leader(painter)
-        for track, label in reached:
+        }
+        for track in self.on_plots(painter, reached):
+            reached[track].paint_leader(painter)
+        for track, label in reached.items():
             painter.qt.setOpacity(FADED_LABEL if self._is_faded(track) else 1)
             label.paint(painter)
         painter.qt.setOpacity(1)
@@ -227,6 +223,7 @@ class RaceFigure(Figure[Race]):
     def _is_faded(self, track: Track) -> bool:
         return self.result.trace is not None and track.run_result is not self.result.chosen
 
+    @cached_property
     def _back_to_front(self) -> list[Track]:
         """A run that fails is behind the others, and an inspected run is in front."""
         return sorted(

@@ -1,6 +1,5 @@
 """The layers of a network. Every array that passes through them is indexed [sample, unit]."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,15 +24,16 @@ class Layer:
         """Turn the output's gradient into the input's, and fill the parameters' gradients."""
         raise NotImplementedError
 
-    def parts(self) -> Iterator["Layer | Parameter"]:
-        """Yield this layer, and all the layers and parameters inside it."""
-        yield self
+    def parts(self) -> list["Layer | Parameter"]:
+        """Return this layer, and all the layers and parameters inside it."""
+        found: list[Layer | Parameter] = [self]
         for attribute in vars(self).values():
             for part in attribute if isinstance(attribute, list) else [attribute]:
                 if isinstance(part, Layer):
-                    yield from part.parts()
+                    found += part.parts()
                 elif isinstance(part, Parameter):
-                    yield part
+                    found.append(part)
+        return found
 
 
 @dataclass(eq=False)
