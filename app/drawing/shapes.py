@@ -134,8 +134,13 @@ class ShapePainter:
                 width = self.hairline  # Qt draws that faster than numpy could simplify it
             elif not draft or len(points) > 2 * FEW_POINTS:
                 points = geometry.simplified(points, 0.4 * pixel)
-        segments = np.concatenate([points[:-1], points[1:]], axis=1)
         near = abs(points).max() < max(self._box.right(), self._box.bottom()) + 2000
+        is_plain = near and width <= self.hairline and not (dash or cased)
+        if draft and is_plain and len(points) <= geometry.MOST_LINES:
+            self._use(None, colour, width)
+            self.qt.drawPolyline(geometry.polygon_of(points))
+            return
+        segments = np.concatenate([points[:-1], points[1:]], axis=1)
         if not near:
             segments = self._visible(segments)
         length = _length(segments)

@@ -156,12 +156,22 @@ class LossStrip(LossFigure):
 
     has_legend = has_notes = False
 
+    def __init__(self, result: Race, rect: QRectF, look: Look, shown: Scale | None = None) -> None:
+        """A draft's loss axis includes the one that is `shown`, so a drag does not shake it."""
+        self._shown = shown if look.draft else None
+        super().__init__(result, rect, look)
+
     def caption(self) -> str:
         return ""
 
     def _scale(self, paths: list[Path]) -> Scale:
-        scale = super()._scale(paths)
-        return scale if scale.log and scale.high > 100 * scale.low else scale.rounded()
+        scale, shown = super()._scale(paths), self._shown
+        if not (scale.log and scale.high > 100 * scale.low):
+            scale = scale.rounded()
+        if shown is None or shown.log != scale.log:
+            return scale
+        low = scale.low if self.floor_text else min(scale.low, shown.low)  # the text names it
+        return replace(scale, low=low, high=max(scale.high, shown.high))
 
     def plot(self) -> QRectF:
         return self.rect.adjusted(self.indent(), 0, -KEY_WIDTH + 6, -16)

@@ -163,7 +163,8 @@ class LandscapePage(Page):
             self.strip.empty()
         elif not self._strip_is_current():
             self._in_strip = [each.path for each in self.result.results]
-            self.strip.display(LossStrip, self.result)
+            shown = self.strip.figure.axes.y if isinstance(self.strip.figure, LossStrip) else None
+            self.strip.display(partial(LossStrip, shown=shown), self.result)
         if self.view.name == "stability" and self.result is not None:
             self.map_controls.show_axes(self.result.axes)
         self.results_panel.display(self.result, drafting=self.canvas.drafting)

@@ -137,6 +137,20 @@ def test_the_loss_axis_stays_still_during_a_short_drag(user, rest_after):
     assert len(losses) == 3 and scale.low < -1 < max(losses) < scale.high < 1.2
 
 
+def test_the_loss_axis_only_grows_during_a_drag_and_fits_again_afterwards(user, rest_after):
+    page = user.open().page
+    page.playback.to_end()
+    figure, before = page.canvas.figure, page.strip.figure.axes.y
+    (x, y), near_minimum = figure.regions()[0].handle, figure.place(-0.3, 0.2).tolist()
+    user.drag(page.canvas, (x, y), (x + 8, y), release=False)
+    move_along(user, page.canvas, [tuple(near_minimum)])
+    during = page.strip.figure.axes.y
+    assert during.high == before.high and during.low <= before.low
+    user.mouse(page.canvas, "release", tuple(near_minimum))
+    user.wait()
+    assert page.strip.figure.axes.y.high < before.high and page.result.frame is not None
+
+
 def test_the_readout_waits_during_a_drag_and_then_shows_the_value_under_the_pointer(user):
     page = user.open().page
     x, y = page.canvas.figure.regions()[0].handle
