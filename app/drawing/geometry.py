@@ -159,6 +159,15 @@ def up_to(points: Array, position: float) -> Array:
     return np.vstack([points[: whole + 1], head])
 
 
+def spread_apart(places: list[float], gap: float, first: float, last: float) -> list[float]:
+    """Sorted places, moved so that they are `gap` apart and lie between `first` and `last`."""
+    stack = gap * np.arange(len(places))
+    wanted = np.array(places) - stack
+    centred = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
+    moved: list[float] = (centred.clip(first, last - stack[-1:]) + stack).tolist()
+    return moved
+
+
 def grid_of(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]:
     """Equal cells of a rectangle, row by row."""
     width, height = (rect.width() + gap) / columns, (rect.height() + gap) / rows

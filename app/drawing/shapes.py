@@ -195,6 +195,11 @@ class ShapePainter:
         self.segments(arms, self.theme.paper, 5)
         self.segments(arms, colour, 2.4)
 
+    def small_cross(self, x: float, y: float, colour: Colour, radius: float = 3.5) -> None:
+        """The same mark without a rim, for trials, which lie close together."""
+        for rise in (-radius, radius):
+            self.segment(x - radius, y - rise, x + radius, y + rise, colour, 1.8)
+
     def arrow(self, tail: Array, tip: Array, colour: Colour, width: float = 2) -> None:
         length = float(np.hypot(*(tip - tail)))
         if not 1 < length < 1e9:

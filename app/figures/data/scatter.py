@@ -7,13 +7,12 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor
 
 from ravine.app.drawing.axes import Axes, Scale
-from ravine.app.drawing.colour_maps import diverging
 from ravine.app.drawing.geometry import grid_of
 from ravine.app.drawing.legend import paint_heading
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.text import wrapped
 from ravine.app.drawing.theme import SMALL, Theme, faded, text_width
-from ravine.app.figures.data.dots import paint_dots
+from ravine.app.figures.data.dots import SHADES, group_colour, paint_dots, shades_of
 from ravine.app.figures.data.preview import GAP, DataPreviewFigure
 from ravine.core.base.language import listed, tr
 from ravine.core.base.notation import format_number
@@ -23,7 +22,6 @@ from ravine.core.network.preview import PreprocessingStage, Scatter
 from ravine.core.settings.parameters import option_caption
 
 TALL, WIDE = 340, 560  # what the variance needs to fit below two plots, and beside one
-SHADES = 9  # for a number to predict
 # If one range is this many times the other, each axis gets its own scale. A rotation looks right
 # only on equal scales, so it keeps them longer.
 MAX_ASPECT, MAX_ASPECT_IF_ROTATED = 3, 25
@@ -40,7 +38,7 @@ class ScatterFigure(DataPreviewFigure):
         self.groups, self.names, self.key = labels, list(preview.classes), preview.label_name
         if not preview.classes:
             low, high = float(labels.min()), float(labels.max())
-            self.groups = ((labels - low) / (high - low or 1) * (SHADES - 1)).round()
+            self.groups = shades_of(labels, labels)
             self.names = [*[""] * (SHADES - 1), format_number(high, 3)]
             self.key = tr("{name} from {low}", name=preview.label_name, low=format_number(low, 3))
         super().lay_out()
@@ -99,10 +97,7 @@ class ScatterFigure(DataPreviewFigure):
         return Axes.equal(rect, (x.low, x.high, y.low, y.high)), True
 
     def _colour(self, theme: Theme, group: int) -> QColor:
-        if self.result.classes:
-            return QColor(theme.of_class(group))
-        level = 2 * group / (SHADES - 1) - 1
-        return diverging(theme, theme.rule).at(level)
+        return group_colour(theme, bool(self.result.classes), group)
 
     def _paint_key(self, painter: Painter) -> None:
         """Which colour is which class. Classes that have no room are counted."""

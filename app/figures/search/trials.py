@@ -9,6 +9,7 @@ from PyQt6.QtGui import QColor
 
 from ravine.app.drawing.axes import Axes, Scale
 from ravine.app.drawing.colour_maps import colours_at, viridis
+from ravine.app.drawing.geometry import spread_apart
 from ravine.app.drawing.legend import paint_heading
 from ravine.app.drawing.map_marks import paint_colour_bar
 from ravine.app.drawing.painter import Painter
@@ -147,7 +148,7 @@ class TrialScatter:
             if outcome.lost:
                 painter.marker(x, y, radius - 1, None, theme.warning)
             elif outcome.ending:
-                _paint_cross(painter, x, y, radius - 1)
+                painter.small_cross(x, y, theme.danger, radius - 1)
             elif crowded:
                 painter.qt.fillRect(QRectF(x - 2, y - 2, 4, 4), colour)
             else:
@@ -159,7 +160,7 @@ class TrialScatter:
         x, y = plot.left() + 4, plot.top() - 13
         lost = sum(trial.outcome.lost for trial in finished)
         if ended := sum(bool(trial.outcome.ending) for trial in finished) - lost:
-            _paint_cross(painter, x, y, 3.5)
+            painter.small_cross(x, y, theme.danger)
             x += 22 + painter.text(
                 x + 8, y, tr("{count} diverged", count=ended), theme.muted, size=SMALL
             )
@@ -185,11 +186,6 @@ class TrialScatter:
 
         x, y = min(places, key=cost)
         painter.text(x, y, text, colour, size=SMALL, bold=True, align="centre", backed=True)
-
-
-def _paint_cross(painter: Painter, x: float, y: float, radius: float) -> None:
-    for offset in (-radius, radius):
-        painter.segment(x - radius, y - offset, x + radius, y + offset, painter.theme.danger, 1.6)
 
 
 class BestCurves:
@@ -233,10 +229,9 @@ class BestCurves:
             painter.cross(x, min(max(y, plot.top()), plot.bottom()), theme.danger)
         if 11 * len(lines) > plot.height() + 10:
             lines = {trial: line for trial, line in lines.items() if trial is chosen}
-        y = plot.top() - 8
-        for place, trial in enumerate(sorted(lines, key=lambda trial: lines[trial][-1, 1])):
-            lowest = plot.bottom() - 4 - 11 * (len(lines) - 1 - place)
-            y = min(max(float(np.nan_to_num(lines[trial][-1, 1])), y + 11), lowest)
+        ends = {trial: float(np.nan_to_num(line[-1, 1])) for trial, line in lines.items()}
+        heights = spread_apart(sorted(ends.values()), 11, plot.top() + 3, plot.bottom() - 4)
+        for trial, y in zip(sorted(ends, key=ends.__getitem__), heights, strict=True):
             colour = theme.accent if trial is chosen else theme.muted
             name = str(trial.number)
             painter.text(plot.right() + 5, y, name, colour, size=SMALL, bold=trial is chosen)

@@ -5,15 +5,14 @@ from functools import partial
 import contourpy
 import numpy as np
 from PyQt6.QtCore import QRectF
-from PyQt6.QtGui import QColor
 
 from ravine.app.drawing.axes import Axes, Scale
-from ravine.app.drawing.colour_maps import diverging, rgba
+from ravine.app.drawing.colour_maps import rgba
 from ravine.app.drawing.geometry import image_of
 from ravine.app.drawing.legend import paint_heading
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.theme import SMALL, Theme
-from ravine.app.figures.data.dots import paint_dots
+from ravine.app.figures.data.dots import group_colour, paint_dots, shades_of
 from ravine.core.base.language import tr
 from ravine.core.elementwise import Array
 from ravine.core.network.dataset import Dataset
@@ -51,14 +50,10 @@ class BoundaryPanel:
         painter.text(rect.left(), rect.top() + 23, wordings, muted, size=SMALL, room=rect.width())
         points, labels = dataset.train_x[:MAX_POINTS], dataset.train_y[:MAX_POINTS]
         placed = self.axes.place(*points.T)
-        groups = labels if dataset.classes else (4 * self._level(labels)).round()
+        groups = labels if dataset.classes else shades_of(labels, dataset.train_y)
         radius = min(self.axes.rect.width(), 340) / (140 if len(points) > 200 else 90)
-        paint_dots(painter, placed, groups, partial(self._colour, painter.theme), radius)
-
-    def _colour(self, theme: Theme, group: int) -> QColor:
-        if self.dataset.classes:
-            return QColor(theme.of_class(group))
-        return diverging(theme, theme.rule).at(group / 4)
+        colour = partial(group_colour, painter.theme, bool(dataset.classes))
+        paint_dots(painter, placed, groups, colour, radius)
 
     def paint(self, painter: Painter, boundary: Boundary | None) -> None:
         if boundary:

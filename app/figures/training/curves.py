@@ -86,9 +86,8 @@ class CurvesPanel:
         options: list[tuple[int, tuple[str, float, float]]] = []
         for line in self._lines:
             space.take_points(points_along(line, plot))
-        for text in [each for each in wordings[:-1] if _width(each) < plot.width()] or wordings[
-            -1:
-        ]:
+        short_enough = [each for each in wordings[:-1] if _width(each) < plot.width()]
+        for text in short_enough or wordings[-1:]:
             size = np.array([_width(text), SMALL + 8])  # a line that only touches it counts too
             x = plot.right() - size[0] / 2
             for y in (plot.bottom() - 9, plot.top() + 9, plot.center().y()):

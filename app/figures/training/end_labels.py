@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from PyQt6.QtCore import QRectF
 
+from ravine.app.drawing.geometry import spread_apart
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.text import one_line
 from ravine.app.drawing.theme import NORMAL, SMALL, faded, text_width
@@ -39,11 +39,8 @@ def labels_width(learners: Sequence[TrainedRun], *, names: bool, values: bool) -
 def paint_end_labels(painter: Painter, plot: QRectF, room: float, labels: list[EndLabel]) -> None:
     """Labels that would overlap move apart, and a thin line leads to each from its curve."""
     labels = sorted(labels, key=lambda label: label.y)
-    stack = LINE * np.arange(len(labels))
-    wanted = np.array([label.y for label in labels]) - stack
-    centred = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
-    heights = np.minimum(np.maximum(centred, plot.top()), plot.bottom() - 2 - stack[-1:]) + stack
-    for y, label in zip(heights.tolist(), labels, strict=True):
+    heights = spread_apart([label.y for label in labels], LINE, plot.top(), plot.bottom() - 2)
+    for y, label in zip(heights, labels, strict=True):
         x = plot.right() + INDENT
         if abs(y - label.y) > 3 and label.x > plot.right() - 1:
             painter.segment(label.x + 3, label.y, x - 2, y, faded(label.colour, 0.6), 0.8)

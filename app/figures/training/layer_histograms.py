@@ -17,9 +17,7 @@ from ravine.core.network.training.history import LayerHistograms
 
 NAMES_WIDTH = 56
 NARROWEST = 105  # of a column; a deep network shows as many layers as fit, evenly spaced
-MAX_SPAN_RATIO = (
-    16  # values that span less than the whole run's by this factor get axes of their own
-)
+MAX_SPAN_RATIO = 16  # values whose span is this many times less than the run's get their own axes
 NOTABLE = 0.25  # a fraction of weights near zero that is worth a note
 
 

@@ -19,7 +19,6 @@ from ravine.core.network.tuning.result import Rate, TriedRun, TuningResult
 
 HEADING, STRIP_ROW, STRIP_GAP = 22, 14, 8
 HEADROOM = 3  # the scale ends at this many times the loss of an untrained network
-CROSS = 3.5 * np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]])  # small, as rates lie close together
 REACH = 12  # of the pointer, for a tooltip
 
 
@@ -132,7 +131,7 @@ class RatesPanel:
                 )
                 painter.text(x, y, count, ink, size=SMALL, align="centre")
             elif any(ending.diverged for ending in endings):
-                painter.segments(np.array([x, y, x, y]) + CROSS, ink, 2)
+                painter.small_cross(x, y, ink)
             else:
                 painter.marker(x, y, 3.5, None, ink)
         elif rate.loss > self.axes.y.high:

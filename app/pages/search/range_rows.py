@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from ravine.app.controls.fields import Control
-from ravine.app.controls.layout import column, row
+from ravine.app.controls.layout import column, discard, row
 from ravine.app.controls.widgets import describe, label
 from ravine.core.base.language import tr
 from ravine.core.base.notation import format_number, parse_number
@@ -83,8 +83,7 @@ class RangeRows(QWidget):
     def _rebuild(self, settings: Mapping[str, Varied]) -> None:
         for control in self.rows.values():
             self._column.removeWidget(control)
-            control.hide()
-            control.deleteLater()
+            discard(control)
         self.rows = {key: RangeRow(key, varied, self._apply) for key, varied in settings.items()}
         for control in self.rows.values():
             self._column.addWidget(control)
