@@ -218,6 +218,11 @@ class Readout(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.text = ""
+        self.text_size = SMALL
+
+    def magnify(self, scale: float) -> None:
+        self.text_size = round(SMALL * scale)
+        self.update()
 
     def say(self, text: str) -> None:
         if text != self.text:
@@ -225,9 +230,9 @@ class Readout(QWidget):
             self.update()
 
     def paintEvent(self, a0: QPaintEvent | None) -> None:
-        if text_width(self.text, SMALL) <= self.width():  # a cut sentence would confuse
+        if text_width(self.text, self.text_size) <= self.width():  # a cut sentence would confuse
             with QPainter(self) as painter:
-                painter.setFont(font(SMALL)[0])
+                painter.setFont(font(self.text_size)[0])
                 painter.setPen(QColor(current_theme().muted))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text)
 

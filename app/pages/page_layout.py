@@ -14,6 +14,7 @@ from ravine.app.controls.transport import Transport
 from ravine.app.controls.widgets import (
     Drawer,
     Message,
+    Readout,
     Scroller,
     button,
     label,
@@ -97,6 +98,8 @@ class PageLayout(QWidget):
         scale = max(PRESENTED_PANEL_SCALE * magnification, 1)
         self.panel.setFixedWidth(round(PANEL_WIDTH * scale))
         self.transport.magnify(scale)
+        for readout in self.findChildren(Readout):
+            readout.magnify(scale)
         sheet = PRESENTED_BUTTONS.format(size=round(TEXT_SIZE * scale)) if scale > 1 else ""
         if sheet != self._stage.styleSheet():
             # Not on the whole page, because restyling the panel's cards is slow.

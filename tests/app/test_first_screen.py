@@ -1,6 +1,7 @@
 """A new feature stays off the first screen of each tab, and that screen stays readable."""
 
 import pytest
+from PyQt6.QtGui import QRegion
 from PyQt6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -59,3 +60,15 @@ def test_the_buttons_grow_for_a_presentation(user):
     page.present(False, 1)
     user.wait()
     assert [button.height() for button in buttons] == pytest.approx(before, abs=1)
+
+
+def test_the_readout_grows_for_a_presentation(user):
+    page = user.open("classic").page
+
+    def inked_width(magnification):
+        page.present(magnification > 1, magnification)
+        user.wait()
+        page.readout.say("loss 12.5")
+        return QRegion(page.readout.grab().createHeuristicMask()).boundingRect().width()
+
+    assert inked_width(2) > 1.2 * inked_width(1)
