@@ -7,7 +7,8 @@ from ravine.core.optimizers.runs import MAX_RUNS
 from ravine.core.settings.parameters import Choice, Number, Text
 from ravine.core.settings.section import Section, Tables
 
-TUNED, AT_EDGE, NO_SCORE, NO_LR = FINDINGS = ("tuned", "at-edge", "no-score", "no-lr")
+FINDINGS = "tuned", "solved", "at-edge", "no-score", "no-lr"
+TUNED, SOLVED, AT_EDGE, NO_SCORE, NO_LR = FINDINGS
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ravine.app.figures.training.rates_panel import HEADING, RatesPanel, loss_sc
 from ravine.core.base.language import sentences, tr, tr_count
 from ravine.core.base.notation import format_number
 from ravine.core.network.search.trials import TrialOutcome
-from ravine.core.network.training.tuning_budget import describe_finding
+from ravine.core.network.training.tuning_budget import describe_findings
 from ravine.core.network.tuning.grid import RATES
 from ravine.core.network.tuning.result import TriedRun, TuningResult
 
@@ -125,8 +125,8 @@ class SensitivityFigure(Figure[TuningResult]):
             marks.append(tr("An arrow is a loss above the scale."))
             brief.append(tr("Arrow: above the scale."))
         done = [tried for tried in result.runs if not tried.sensitivity.due]
-        remarks = [describe_finding(tried.label, tried.sensitivity.finding) for tried in done]
-        return [budget, (sentences(*marks), sentences(*brief)), (sentences(*remarks),)]
+        remarks = describe_findings({tried.label: tried.sensitivity.finding for tried in done})
+        return [budget, (sentences(*marks), sentences(*brief)), (remarks,)]
 
 
 def _curve(outcome: TrialOutcome) -> list[tuple[int, float]]:

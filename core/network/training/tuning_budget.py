@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ravine.core.base.language import sentences, tr, tr_count, translatable
 from ravine.core.network.dataset import Dataset
 from ravine.core.network.training_settings import Training, TrainingRun
-from ravine.core.network.tuning_record import AT_EDGE, NO_LR, NO_SCORE
+from ravine.core.network.tuning_record import AT_EDGE, NO_LR, NO_SCORE, SOLVED
 
 CHECKED_VALUES = 50_000  # of the features, so that a checksum takes no noticeable time
 REMARKS = {
@@ -17,6 +18,9 @@ REMARKS = {
     NO_SCORE: translatable("{run} did not finish with any lr that was tried."),
     NO_LR: translatable("{run} has no lr."),
 }
+ALL_RIGHT = translatable(
+    "{runs}: the validation loss is nearly 0, so the best lr is the lowest that gets there."
+)
 
 
 def whole_run(training: Training, run: TrainingRun) -> Training:
@@ -55,7 +59,7 @@ def budget_notes(dataset: Dataset, training: Training) -> list[tuple[str, ...]]:
     record = training.tuned
     if not record.runs or not (found := findings(checksum_of_rows(dataset), training)):
         return []
-    remarks = sentences(*(describe_finding(*each) for each in found.items()))
+    remarks = describe_findings(found)
     budget = describe_budget(record.rates, record.seeds, record.validation_rows)
     return [budget, (remarks,)] if remarks else [budget]
 
@@ -80,6 +84,9 @@ def describe_budget(rates: int, seeds: int, validation_rows: int) -> tuple[str, 
     return full, brief
 
 
-def describe_finding(label: str, finding: str) -> str:
-    """Empty for a run that was tuned well."""
-    return tr(REMARKS[finding], run=label) if finding in REMARKS else ""
+def describe_findings(found: Mapping[str, str]) -> str:
+    """Of the runs' findings, by their labels. It says nothing of a run that was tuned well."""
+    remarks = [tr(REMARKS[each], run=label) for label, each in found.items() if each in REMARKS]
+    if solved := [label for label, each in found.items() if each == SOLVED]:
+        remarks.append(tr(ALL_RIGHT, runs=", ".join(solved)))
+    return sentences(*remarks)

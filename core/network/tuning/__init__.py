@@ -22,6 +22,7 @@ from ravine.core.network.tuning.result import Sensitivity, TuningResult
 from ravine.core.network.tuning.trials import (
     Trial,
     TuningInputs,
+    loss_floor,
     run_trial,
     trials_cost,
     tuning_inputs,
@@ -55,7 +56,7 @@ def try_rates(
     cost, workers = trials_cost(shape, training)
     refuse_if_too_large(cost)
 
-    rounds = _Rounds(inputs)
+    rounds = _Rounds(inputs, loss_floor(dataset, training))
     sizes = shape.train_rows, shape.test_rows
 
     def so_far() -> TuningResult:
@@ -95,7 +96,8 @@ def with_best_rates(result: TuningResult) -> Training:
 class _Rounds:
     """Keeps track of every run's trials. Runs that differ only in their lr share theirs."""
 
-    def __init__(self, inputs: dict[str, TuningInputs]) -> None:
+    def __init__(self, inputs: dict[str, TuningInputs], floor: float) -> None:
+        self._floor = floor
         self._labels = {each: label for label, each in inputs.items()}
         self._inputs = list(self._labels)
         self._known = [_known.get((each.source, each.single), dict) for each in self._inputs]
@@ -146,4 +148,4 @@ class _Rounds:
                 )
 
     def _sensitivity(self, run: int) -> Sensitivity:
-        return Sensitivity.of(self._inputs[run], self._known[run], self._running[run])
+        return Sensitivity.of(self._inputs[run], self._known[run], self._running[run], self._floor)

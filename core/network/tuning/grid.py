@@ -25,8 +25,11 @@ def best_place(losses: Mapping[int, float]) -> int | None:
     return min(scored, key=losses.__getitem__, default=None)
 
 
-def next_places(losses: Mapping[int, float]) -> tuple[int, ...]:
-    """The rates of the next round, given the loss of each rate so far. Empty after the last."""
+def next_places(losses: Mapping[int, float], *, solved: bool = False) -> tuple[int, ...]:
+    """The rates of the next round, given the loss of each rate so far. Empty after the last.
+
+    If `solved`, no loss can beat the best, so higher rates serve only to show the curve.
+    """
     if not losses:
         return FIRST_GRID
     if len(losses) >= RATES:
@@ -38,6 +41,7 @@ def next_places(losses: Mapping[int, float]) -> tuple[int, ...]:
     gaps = [(left, right) for left, right in pairwise(places) if right - left > 1]
     # Loss usually falls and then rises, so an end is open if it is as good as the best.
     opens_down, opens_up = (losses[end] <= TIE * losses[best] for end in (low, high))
+    opens_up = opens_up and not (solved and high >= best + 2 * DECADE)
     if opens_down and opens_up:
         return low - 2 * DECADE, high + 2 * DECADE
     if opens_down:

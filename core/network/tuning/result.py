@@ -12,11 +12,11 @@ from ravine.core.base.language import sentences, tr
 from ravine.core.base.summary import Average, Cell, Column, Summary
 from ravine.core.network.data import Data
 from ravine.core.network.search.trials import TrialOutcome
-from ravine.core.network.training.tuning_budget import describe_budget, describe_finding
+from ravine.core.network.training.tuning_budget import describe_budget, describe_findings
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.network.tuning.grid import RATES, best_place, next_places, rate_at
 from ravine.core.network.tuning.trials import TuningInputs, tuning_inputs
-from ravine.core.network.tuning_record import AT_EDGE, NO_LR, NO_SCORE, TUNED
+from ravine.core.network.tuning_record import AT_EDGE, NO_LR, NO_SCORE, SOLVED, TUNED
 
 NEAR_BEST = 1.5  # a rate is near the best if its loss is at most this many times as high
 
@@ -29,6 +29,7 @@ class Rate:
 
     place: int
     outcomes: tuple[TrialOutcome, ...]  # in the order of the seeds
+    floor: float  # see `loss_floor`
 
     @property
     def lr(self) -> float:
@@ -53,6 +54,16 @@ class Rate:
         """The mean over the seeds. It is infinite if any ended early: the others would mislead."""
         return math.inf if self.endings else statistics.fmean(self.losses)
 
+    @cached_property
+    def score(self) -> float:
+        """What ranks the rates: `loss`, with no seed counted below the floor."""
+        floored = (max(loss, self.floor) for loss in self.losses)
+        return math.inf if self.endings else statistics.fmean(floored)
+
+    @property
+    def solves(self) -> bool:
+        return all(loss < self.floor for loss in self.losses)
+
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
@@ -63,24 +74,25 @@ class Sensitivity:
     running: Outcomes = field(default_factory=dict)  # those of them that have begun
 
     @classmethod
-    def of(cls, inputs: TuningInputs, known: Outcomes, running: Outcomes) -> Self:
+    def of(cls, inputs: TuningInputs, known: Outcomes, running: Outcomes, floor: float) -> Self:
         """Follow the rounds as far as the known trials go, whatever the order in which they end."""
         rates: list[Rate] = []
         due: list[tuple[int, int]] = []
         while inputs.has_lr and not due:
-            if not (places := next_places({rate.place: rate.loss for rate in rates})):
+            scores = {rate.place: rate.score for rate in rates}
+            if not (places := next_places(scores, solved=any(rate.solves for rate in rates))):
                 break
             for place in places:
                 trials = [(place, seed) for seed in inputs.seeds]
                 due += [trial for trial in trials if trial not in known]
                 if all(trial in known for trial in trials):
-                    rates.append(Rate(place, tuple(known[trial] for trial in trials)))
+                    rates.append(Rate(place, tuple(known[trial] for trial in trials), floor))
         rates.sort(key=lambda rate: rate.place)
         return cls(tuple(rates), tuple(due), {x: running[x] for x in due if x in running})
 
     @cached_property
     def best(self) -> Rate | None:
-        place = best_place({rate.place: rate.loss for rate in self.rates})
+        place = best_place({rate.place: rate.score for rate in self.rates})
         return next((rate for rate in self.rates if rate.place == place), None)
 
     @property
@@ -88,6 +100,8 @@ class Sensitivity:
         """One of `tuning_record.FINDINGS`. It means something only when no trial is due."""
         if self.best is None:
             return NO_SCORE if self.rates else NO_LR
+        if self.best.solves:
+            return SOLVED
         return AT_EDGE if self.best in (self.rates[0], self.rates[-1]) else TUNED
 
     @property
@@ -99,9 +113,9 @@ class Sensitivity:
         if self.best is None:
             return ()
         first = last = self.rates.index(self.best)
-        halfway = (self.best.loss + max(self.best.first_loss, self.best.loss)) / 2
-        limit = min(NEAR_BEST * self.best.loss, halfway)
-        is_near = [rate.loss <= limit for rate in self.rates]
+        halfway = (self.best.score + max(self.best.first_loss, self.best.score)) / 2
+        limit = min(NEAR_BEST * self.best.score, halfway)
+        is_near = [rate.score <= limit for rate in self.rates]
         while first > 0 and is_near[first - 1]:
             first -= 1
         while last + 1 < len(is_near) and is_near[last + 1]:
@@ -175,7 +189,7 @@ class TuningResult:
                 factor=NEAR_BEST,
             ),
             tr("The last column counts the trials that diverged."),
-            *(describe_finding(x.label, x.sensitivity.finding) for x in self.runs),
+            describe_findings({x.label: x.sensitivity.finding for x in self.runs}),
         ]
         if not self.is_complete:
             parts = [tr("Tuning is unfinished, so these are the best rates so far.")]

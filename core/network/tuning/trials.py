@@ -1,5 +1,6 @@
 """One trial of tuning: a run with one learning rate and one seed."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -55,6 +56,16 @@ def _without_rates(training: Training) -> dict[str, Training]:
         optimizer = replace(run.optimizer, settings=settings)
         singles[name] = whole_run(training, replace(run, optimizer=optimizer))
     return singles
+
+
+def loss_floor(validation: Dataset, training: Training) -> float:
+    """Below this loss, every validation row is right, because one wrong row adds at least log 2.
+
+    A still lower loss only shows larger weights, so the wildest rate would win.
+    """
+    if not validation.classes or training.loss == "squared":
+        return 0.0
+    return math.log(2) / len(validation.test_y)
 
 
 def run_trial(

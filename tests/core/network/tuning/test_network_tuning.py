@@ -240,3 +240,19 @@ def test_workers_threads_and_dask_give_the_same_numbers(pool, forget):
     forget()
     with distributed.Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         assert list(tried(each, client.get_executor()).rows()) == expected
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "rmsprop", "momentum"])
+def test_of_the_rates_that_get_every_row_right_the_lowest_wins(tmp_path, pool, optimizer):
+    """On separable classes, ever larger weights give an ever lower loss."""
+    rng, labels = np.random.default_rng(0), np.arange(150) % 2
+    rows = np.column_stack([rng.normal(8 * labels - 4), rng.normal(size=150), labels])
+    np.savetxt(tmp_path / "apart.csv", rows, delimiter=",", header="a,b,label", comments="")
+    each = scene({"source": str(tmp_path / "apart.csv")}, steps=60, runs=[{"optimizer": optimizer}])
+    result = tried(each, pool)
+    found = result.runs[0].sensitivity
+    sure = [rate for rate in found.rates if rate.loss * result.validation_rows < math.log(2)]
+    assert len(sure) > 1 and all(rate.outcomes[0].score == 1 for rate in sure)
+    assert found.best is sure[0] and found.best.loss > min(rate.loss for rate in sure)
+    assert found.best.lr < 0.2 and found.rates[-1].lr <= 100
+    assert "nearly 0" in notes(each.edit(training=with_best_rates(result)))
