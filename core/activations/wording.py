@@ -58,6 +58,7 @@ WORDS = {
 }
 # A user's model is judged one layer at a time, and by the root mean square.
 IN_ONE_LAYER = {
+    Symptom.OVERFLOW: translatable("the values overflow or are NaN"),
     Symptom.DEAD: translatable("{percent} of the units are dead"),
     Symptom.SMALL: translatable("the values shrink to {value}"),
     Symptom.LARGE: translatable("the values grow to {value}"),

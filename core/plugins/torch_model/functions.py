@@ -13,9 +13,11 @@ from ravine.core.plugins.torch_model.tensors import floats_in
 QUERIES = 64  # the last ones of the first sample are enough to tell how sharp attention is
 MAX_HEADS = 128  # a tensor of this size or less can hold a scale for each head
 MIN_KEYS = 4  # a query with fewer keys to choose from is left out
+NEAR_ZERO = 0.01  # a GELU's output and slope are about this small below an input of −3
 
 RELUS = {functional.relu, functional.relu6, torch.relu, torch.relu_, torch.Tensor.relu}
-RELUS |= {torch.Tensor.relu_}
+RELUS |= {torch.Tensor.relu_, functional.gelu, functional.silu, functional.mish}
+RELUS |= {functional.hardswish}
 SOFTMAXES = {functional.softmax, torch.softmax, torch.Tensor.softmax}
 LIMITS = dict.fromkeys((torch.tanh, torch.Tensor.tanh), (-1.0, 1.0))
 LIMITS |= dict.fromkeys((torch.sigmoid, torch.Tensor.sigmoid), (0.0, 1.0))
@@ -42,10 +44,14 @@ class Watching(TorchFunctionMode):  # type: ignore[misc]
 
 
 def dead_fraction(output: Any, unit_axis: int) -> tuple[float, int]:
-    """The fraction of a ReLU's units that are never positive, and the values that each has."""
+    """The fraction of a ReLU's units that are dead, and the values that each has.
+
+    A smooth ReLU also learns from negative values, so those must all be near zero.
+    """
     others = [axis for axis in range(output.ndim) if axis != unit_axis % max(output.ndim, 1)]
-    peaks = output.amax(others) if others else output
-    return float((peaks <= 0).float().mean()), output.numel() // peaks.numel()
+    highs, lows = (output.amax(others), output.amin(others)) if others else (output, output)
+    dead = (highs <= 0) & (lows > -NEAR_ZERO)
+    return float(dead.float().mean()), output.numel() // dead.numel()
 
 
 def scales_down(function: Any, args: Any) -> bool:

@@ -201,6 +201,25 @@ def test_dead_relus_are_named_even_if_they_are_not_shown():
     assert (headline(verdict), verdict.layer) == ("dead", "7")
 
 
+@pytest.mark.parametrize("kind", ["GELU", "SiLU", "Mish", "Hardswish"])
+@pytest.mark.parametrize(("shift", "layer"), [(0, ""), (20, "blocks.2.branch.1")])
+def test_a_smooth_relu_can_be_dead_too(kind, shift, layer):
+    model = Stack(Residual() for _ in range(4))
+    for block in model.blocks:
+        block.branch[1] = getattr(nn, kind)()
+    model.blocks[2].branch[0].bias.data -= shift
+    verdict = verdict_of(model, ROWS)
+    assert (headline(verdict), verdict.layer) == ("dead" if shift else "healthy", layer)
+
+
+def test_a_gelu_that_is_negative_but_passes_a_gradient_is_alive():
+    model = Stack([Residual()])
+    first, model.blocks[0].branch[1] = model.blocks[0].branch[0], nn.GELU()
+    first.weight.data *= 0.1
+    first.bias.data -= 1.5
+    assert headline(verdict_of(model, ROWS)) == "healthy"
+
+
 def test_a_relu_without_a_module_counts_for_the_layer_before_it():
     model = resnet(norm=True)
     model[1][4].bn1.bias.data -= 8
