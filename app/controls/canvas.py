@@ -46,6 +46,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     magnification = _wanted_magnification = 1.0
     smallest_page = QSizeF(1, 1)  # with less room than this, the figure is scaled down
     modifiers = Qt.KeyboardModifier.NoModifier  # the keys that the last mouse event had
+    _pointer = QPointF()  # where that event was
     _look: Look | None = None
     _scene_look = Look()
     drafting = False  # the pointer is moving, and figures are drawn coarsely
@@ -102,6 +103,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             if self._look is not None and self._look.draft:
                 self._lay_out()
             self.rested.emit()
+
+    def end_drag(self) -> bool:
+        """Act as if the buttons had been released. Return whether there was a drag."""
+        if self.scene().dragItem is None:
+            self.scene().clickEvents.clear()  # or the release would be a click
+            return False
+        for area in self._areas:
+            area.rbScaleBox.hide()
+        for button in list(self.scene().dragButtons):
+            at, none = self._pointer, Qt.MouseButton.NoButton
+            kind, on_screen = QEvent.Type.MouseButtonRelease, self.mapToGlobal(at)
+            self.mouseReleaseEvent(QMouseEvent(kind, at, on_screen, button, none, self.modifiers))
+        return True
 
     def veil(self, veiled: bool) -> None:
         """Fade a figure that no longer matches the controls."""
@@ -160,7 +174,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
-            self.modifiers = event.modifiers()
+            # A menu or a dialog that opens during a drag takes the release of its button.
+            if self.scene().clickEvents and not _had_a_button_down(event):
+                self.end_drag()
+            self.modifiers, self._pointer = event.modifiers(), event.position()
+        elif event.type() == QEvent.Type.WindowDeactivate:
+            self.end_drag()
         return bool(super().viewportEvent(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -180,7 +199,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.double_clicked.emit(event.position() / self.magnification)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.menu_requested.emit(QPointF(event.pos()) / self.magnification)
+        if self.scene().dragItem is None:
+            self.menu_requested.emit(QPointF(event.pos()) / self.magnification)
 
     def _lay_out(self) -> None:
         self._postponed = not self.isVisible()
@@ -230,3 +250,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         size = (QSizeF(self.viewport().size()) * ratio + QSizeF(0.49, 0.49)).toSize()
         position = self._playback.position if self._playback else figure.length
         return FrameRequest(figure, position, size, ratio * self.magnification)
+
+
+def _had_a_button_down(event: QMouseEvent) -> bool:
+    """Whether a button was held just before this event. A press or a release changes its own."""
+    return bool(event.buttons() ^ event.button())

@@ -32,6 +32,7 @@ class Area(pg.ViewBox):  # type: ignore[misc]
         self.canvas = canvas
         self.region: Region | None = None
         self._held_at = QPointF()  # where a pan last had the pointer
+        self._hovered_at: QPointF | None = None
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
         self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)  # or each zoom repaints the old frame
         self.setRange(xRange=(0, 1), yRange=(0, 1))
@@ -48,14 +49,27 @@ class Area(pg.ViewBox):  # type: ignore[misc]
             rect, zoom = region.rect, self.canvas.magnification
             self.setGeometry(QRectF(rect.topLeft() * zoom, rect.size() * zoom))
             self.setMouseEnabled(region.drag == "pan", region.drag == "pan")
+        if self._hovered_at is not None:  # other data may now be under a still pointer
+            self.hover(self._hovered_at)
+
+    def within(self, position: QPointF) -> QPointF:
+        """The nearest point of the area, on the canvas."""
+        rect = self.geometry()
+        x = min(max(position.x(), rect.left()), rect.right())
+        return QPointF(x, min(max(position.y(), rect.top()), rect.bottom()))
 
     def data_at(self, position: QPointF) -> tuple[float, float] | None:
         """The data at a point of the canvas. A point outside the area moves to its edge."""
         if self.region is None:
             return None
-        rect, point = self.region.rect, QPointF(position) / self.canvas.magnification
-        x = min(max(point.x(), rect.left()), rect.right())
-        return self.region.data_at(x, min(max(point.y(), rect.top()), rect.bottom()))
+        point = self.within(position) / self.canvas.magnification
+        return self.region.data_at(point.x(), point.y())
+
+    def hover(self, position: QPointF | None) -> None:
+        self._hovered_at = position
+        if self.region is not None:
+            data = None if position is None else self.data_at(position)
+            self.canvas.hovered.emit(self.region.name, data)
 
     def point(self, position: QPointF) -> None:
         if self.region is not None and (data := self.data_at(position)) is not None:
@@ -81,13 +95,13 @@ class Area(pg.ViewBox):  # type: ignore[misc]
         elif region.drag == "pan":
             if event.isStart():
                 self._held_at = QPointF(event.buttonDownScenePos())
-                self.canvas.hovered.emit(region.name, None)
+                self.hover(None)
             self.follow(event.scenePos())
             grabbing = Qt.CursorShape.ClosedHandCursor
             self.setCursor(Qt.CursorShape.ArrowCursor if event.isFinish() else grabbing)
         elif not event.isFinish():
             self.updateScaleBox(event.buttonDownScenePos(), event.scenePos())
-        else:
+        elif self.rbScaleBox.isVisible():  # a drag that is broken off has hidden it
             self.rbScaleBox.hide()
             corners = [self.data_at(event.buttonDownScenePos()), self.data_at(event.scenePos())]
             if None not in corners:
@@ -120,9 +134,7 @@ class Area(pg.ViewBox):  # type: ignore[misc]
             event.ignore()
 
     def hoverEvent(self, event: Any) -> None:
-        if self.region is not None:
-            data = None if event.isExit() else self.data_at(event.scenePos())
-            self.canvas.hovered.emit(self.region.name, data)
+        self.hover(None if event.isExit() else event.scenePos())
 
     def _end_zoom(self) -> None:
         if self.canvas.scene().dragItem is None:
@@ -182,9 +194,9 @@ class _Handle(pg.GraphicsObject):  # type: ignore[misc]
         if event.button() != LEFT:
             return
         event.accept()
-        if event.isStart() and (region := self._area.region):
+        if event.isStart():
             self._grip = self.scenePos() - QPointF(event.buttonDownScenePos())
-            self._area.canvas.hovered.emit(region.name, None)
+            self._area.hover(None)
         self.follow(event.scenePos())
         if event.isFinish():
             self._grip = None
@@ -193,10 +205,12 @@ class _Handle(pg.GraphicsObject):  # type: ignore[misc]
 
     def follow(self, pointer: QPointF) -> bool:
         """Go on with a drag. Return False if there is none."""
-        if self._grip is not None and (place := self._grip + pointer) != self.scenePos():
+        if self._grip is None:
+            return False
+        if (place := self._area.within(self._grip + pointer)) != self.scenePos():
             self.setPos(place)
             self._area.point(place)
-        return self._grip is not None
+        return True
 
     def _snap(self) -> QPointF:
         """From the pointer to the figure's own place for the knob, if that is near."""

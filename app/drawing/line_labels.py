@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from ravine.app.drawing.legend import USUAL_ENDING, LegendEntry
 from ravine.app.drawing.painter import Painter
 from ravine.app.drawing.text import one_line
 from ravine.app.drawing.theme import LARGE, SMALL, text_width
+from ravine.core.base.language import tr
 from ravine.core.elementwise import Array
 
 MAX_LABELS = 8
@@ -71,12 +72,13 @@ def place_labels(
 ) -> list[LineLabel]:
     """A label for each line, which is given as evenly spaced points. Each takes its place."""
     labels = []
-    for index, (entry, line) in enumerate(zip(entries, lines, strict=True)):
+    for index, (given, line) in enumerate(zip(entries, lines, strict=True)):
+        entry = given if len(line) or given.warning else replace(given, warning=tr("out of view"))
         size = _size(entry.label, entry.settings, entry.warning)
         if len(line):
             others = np.vstack([np.empty((0, 2)), *lines[:index], *lines[index + 1 :]])
             labels.append(_beside(space, entry, size, line, others))
-        else:  # the line is out of view
+        else:
             centres = space.everywhere(size)[::-1]  # from the right, away from the y axis
             centre = centres[space.covered(centres, size).argmin()]
             labels.append(LineLabel(entry, centre, size, centre))

@@ -148,6 +148,14 @@ class Page(PageLayout):
         computing = self.job.busy and not self.view.slow
         return self.canvas.drafting and (computing or any(each.behind for each in self._canvases))
 
+    def cancel_drag(self) -> bool:
+        """End a drag on a figure, and undo it. Return whether there was one."""
+        has_edited = self.store.gesture is not None
+        was_dragged = any(canvas.end_drag() for canvas in self._canvases)
+        if was_dragged and has_edited:
+            self.store.undo()
+        return was_dragged
+
     def compute(self) -> None:
         """Start the current view's work. For a slow view, this is what Run does."""
         if self.view.slow:

@@ -20,7 +20,7 @@ GESTURES = (
     (translatable("Add a note"), translatable("Right-click the plot")),
     (translatable("Pan, or orbit in 3D"), translatable("Drag")),
     (translatable("Zoom"), translatable("Scroll")),
-    (translatable("Leave the presentation"), translatable("Esc")),
+    (translatable("Cancel a drag, or leave the presentation"), translatable("Esc")),
 )
 ABOUT = translatable(
     "See why neural networks train, or don't.\n\n"

@@ -9,7 +9,9 @@ from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.tab_order import TabOrder
 from ravine.app.controls.widgets import Combo, Message, button, describe, label
 from ravine.app.state.store import Store
+from ravine.core.base.errors import under
 from ravine.core.base.language import tr, translatable
+from ravine.core.scene.changes import changed, example_change
 from ravine.core.scene.questions import CHANGE, CHOICE_LETTERS, MAX_QUESTIONS, Question
 from ravine.core.settings.parameters import option_caption
 
@@ -20,6 +22,8 @@ FORMULAS = translatable(
 
 class LessonEditor(QDialog):
     """Each key edits the scene, so a long text is in the recovery copy as it is typed."""
+
+    announced = pyqtSignal(str)
 
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent)
@@ -72,6 +76,7 @@ class LessonEditor(QDialog):
 
     def _add_form(self, question: Question) -> None:
         form = QuestionForm(question)
+        form.change.setPlaceholderText(example_change(self._store.scene))
         form.changed.connect(self._apply)
         self.forms.append(form)
         self.tabs.addTab(form, tr("Question {number}", number=len(self.forms)))
@@ -105,11 +110,15 @@ class LessonEditor(QDialog):
         self.keep.setEnabled(False)
         with self.mistake.catching():
             self._store.edit(["lesson"], lesson, self._gesture)
+            for number, question in enumerate(self._store.scene.lesson.questions, 1):
+                with under(f"questions.{number}.change"):
+                    changed(self._store.scene, question.change)
             self.keep.setEnabled(True)
 
     def _cancel(self) -> None:
         if self._store.gesture is self._gesture:
-            self._store.undo()  # so Redo brings the text back
+            self._store.undo()
+            self.announced.emit(tr("The lesson is as it was. Redo brings your changes back."))
 
 
 class QuestionForm(QWidget):

@@ -27,6 +27,7 @@ MAX_LISTED = 15
 
 
 class Menus(QObject):
+    announced = pyqtSignal(str)
     plugin_requested = pyqtSignal()
     theme_chosen = pyqtSignal(str)
     language_chosen = pyqtSignal(object)  # a code, or None for the system's
@@ -117,7 +118,9 @@ class Menus(QObject):
     def _edit_lesson(self) -> None:
         from ravine.app.window.lesson_editor import LessonEditor
 
-        LessonEditor(self._window, self._store).open()
+        editor = LessonEditor(self._window, self._store)
+        editor.announced.connect(self.announced)
+        editor.open()
 
     def _show_manual(self) -> None:
         from ravine.app.window.manual import Manual

@@ -93,6 +93,7 @@ class Window(QMainWindow):
         self.store.opened.connect(self.notice.hide)
         self.documents.failed.connect(self.notice.show_error)
         self.documents.announced.connect(self.notice.show_message)
+        self.menus.announced.connect(self.notice.show_message)
         self.documents.opened.connect(self.exporter.remake_figure)
         self.plugins.loaded.connect(self._rebind_plugins)
         self.plugins.failed.connect(self.notice.show_error)
@@ -196,10 +197,14 @@ class Window(QMainWindow):
             keys.Key_Right: playback.forward,
             keys.Key_Home: playback.to_start,
             keys.Key_End: playback.to_end,
-            keys.Key_Escape: self.presenter.toggle if self.presenter.active else self.notice.hide,
+            keys.Key_Escape: self._escape,
         }
         if a0 is not None and a0.key() in actions:
             actions[a0.key()]()
+
+    def _escape(self) -> None:
+        if not self.page.cancel_drag():
+            (self.presenter.toggle if self.presenter.active else self.notice.hide)()
 
     def resizeEvent(self, a0: Any) -> None:
         self.notice.place()

@@ -7,16 +7,34 @@ from typing import Any
 from ravine.core.base.errors import BadInput, under
 from ravine.core.base.language import tr
 from ravine.core.landscape.settings import Landscape
-from ravine.core.scene import Scene
+from ravine.core.scene import TAB_OF, Scene
 from ravine.core.settings.section import Section, Tables
+
+EXAMPLES = {
+    "landscape": "landscape.runs.1.lr = 0.1",
+    "activations": 'activations.rows.1.activation = "relu"',
+    "data": 'data.preprocess = "whiten"',
+    "training": "training.runs.1.lr = 0.1",
+    "search": "search.steps = 300",
+}
+
+
+def example_change(scene: Scene) -> str:
+    return EXAMPLES[TAB_OF[scene.view]]
 
 
 def changed(scene: Scene, change: str) -> Scene:
     """The scene after a change. The entries of a list are counted from 1."""
+    advice = tr(
+        "Write one setting on each line, with its whole key: {example}",
+        example=example_change(scene),
+    )
     try:
         table = tomllib.loads(change)
     except (ValueError, RecursionError):
-        raise BadInput(tr("Write one setting on each line, as in training.steps = 3000.")) from None
+        raise BadInput(advice) from None
+    if not table.keys() <= scene.parameters().keys():
+        raise BadInput(advice)
     edited: Scene = _edited(scene, table)
     if not set(edited.data.files()) <= set(scene.data.files()):
         raise BadInput(tr("A change cannot open another data file."))

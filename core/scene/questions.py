@@ -33,11 +33,7 @@ class Choices(Text):
 
 
 ANSWER = Number("The number of the right choice, from 1.", 1, whole=True, unset="none")
-CHANGE = Text(
-    "The change to try, such as training.steps = 3000. The window shows its control, and a web "
-    "page gets a Try it button.",
-    2000,
-)
+CHANGE = Text("The settings to change, so that the student is led to them. It may be empty.", 2000)
 
 
 @dataclass(frozen=True)

@@ -153,8 +153,7 @@ def rest_after(monkeypatch):
     """The pointer counts as moving, however slow the machine is, until a test sets a short time."""
 
     def choose(milliseconds):
-        for module in ("controls.canvas", "pages.landscape.view_controls"):
-            monkeypatch.setattr(f"ravine.app.{module}.REST_MS", milliseconds)
+        monkeypatch.setattr("ravine.app.controls.canvas.REST_MS", milliseconds)
 
     choose(600_000)
     return choose

@@ -233,6 +233,31 @@ def test_a_lecturer_writes_questions_on_the_tab_that_is_open(user):
     assert window.store.scene.lesson.is_empty
 
 
+@pytest.mark.parametrize("view", ["paths", "activations", "data", "training", "search"])
+def test_the_editor_refuses_a_wrong_change_and_gives_an_example_that_works(user, view):
+    window = user.open({"view": view})
+    editor = LessonEditor(window, window.store)
+    editor.open()
+    user.click(editor.add)
+    box = editor.forms[0].change
+    QTest.keyClicks(box, "lr = 1.05")
+    assert not editor.keep.isEnabled() and box.placeholderText() in editor.mistake.text()
+    box.selectAll()
+    QTest.keyClicks(box, box.placeholderText())
+    assert editor.keep.isEnabled()
+
+
+def test_cancelling_the_editor_says_how_to_get_the_text_back(user):
+    window = user.open()
+    next(each for each in window.actions() if "questions" in each.text()).trigger()
+    editor = window.findChild(LessonEditor)
+    QTest.keyClicks(editor.text, "A long text")
+    QTest.keyClick(editor.text, Qt.Key.Key_Escape)
+    assert window.store.scene.lesson.is_empty and "Redo" in window.notice.text.text()
+    window.store.redo()
+    assert window.store.scene.lesson.text == "A long text"
+
+
 @pytest.mark.parametrize(
     "question", [{"answer": 1}, CHOICE | {"answer": 4}, CHOICE | {"answer": 0}, {"choices": "ab"}]
 )

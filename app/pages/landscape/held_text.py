@@ -1,4 +1,4 @@
-"""Keeps labels and notes where they are during a drag, which is calmer and quicker than placing."""
+"""Keeps labels and notes in place while the pointer moves: calmer and quicker than placing."""
 
 from dataclasses import replace
 

@@ -82,7 +82,7 @@ class LandscapePage(Page):
 
         self.readout = Readout(tr("Under the pointer"))
         self.bar.insertWidget(1, self.readout, 100)
-        self.view_controls = views = ViewControls(store, self)
+        self.view_controls = views = ViewControls(store, self.canvas)
         views.redraw_needed.connect(self._redraw)
         QShortcut(QKeySequence("F"), self).activated.connect(views.fit)
         self.results_panel = panel = ResultsPanel(store, self.playback)
@@ -150,7 +150,7 @@ class LandscapePage(Page):
         self._show_hint()
 
     def result_to_draw(self) -> Any:
-        return self.view_controls.steadied(self.result, self.canvas.figure)
+        return self.view_controls.steadied(self.result)
 
     def exportable(self) -> tuple[Scene, Any]:
         scene, race = super().exportable()

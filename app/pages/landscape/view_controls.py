@@ -7,8 +7,8 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from ravine.app.controls.canvas import REST_MS
-from ravine.app.controls.widgets import button, delay, with_keys
+from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.widgets import button, with_keys
 from ravine.app.figures.landscape.race import RaceFigure
 from ravine.app.pages.landscape.held_text import HeldText
 from ravine.app.state.store import Store
@@ -29,13 +29,12 @@ FITTED_VIEWS = ("paths", "grid", "stability")
 class ViewControls(QObject):
     redraw_needed = pyqtSignal()
 
-    def __init__(self, store: Store, parent: QObject) -> None:
-        super().__init__(parent)
-        self._store = store
+    def __init__(self, store: Store, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._store, self._canvas = store, canvas
         self._frame: Bounds | None = None  # the one on screen, while the view fits the paths
         self._best_frame: Bounds | None = None  # the one that an export would have
         self._held: HeldText | None = None
-        self._view_moving = delay(self, self._let_go)
         self._first_view = self._landscape.viewpoint
         self.fit_button = button(
             tr("Fit"), with_keys(tr("Fit the view to the paths"), "F"), self.fit, "quiet"
@@ -44,6 +43,7 @@ class ViewControls(QObject):
             tr("Reset view"), tr("Go back to the surface's own view."), self.reset, "quiet"
         )
         store.settled.connect(self._catch_up)
+        canvas.rested.connect(self._let_go)
 
     @property
     def bounds(self) -> Bounds:
@@ -55,8 +55,8 @@ class ViewControls(QObject):
         """Another scene or another surface is shown."""
         self._first_view, self._frame = self._landscape.viewpoint, None
 
-    def steadied(self, race: Race, shown: object) -> Race:
-        """The race with the view and the labels of the `shown` figure, during a drag.
+    def steadied(self, race: Race) -> Race:
+        """The race with the view on screen during a drag, and its labels while the pointer moves.
 
         After the drag, the view stays only while the paths fit it well.
         """
@@ -69,9 +69,8 @@ class ViewControls(QObject):
             self._frame = best
         frame, self._frame = self._frame, self._frame if is_current else None
         self.refresh()
-        view_moves = self._store.gesture == "view"
-        holds = self._view_moving.isActive() if view_moves else dragging
-        if not (holds and isinstance(shown, RaceFigure)):
+        view_moves, shown = self._store.gesture == "view", self._canvas.figure
+        if not (dragging and self._canvas.drafting and isinstance(shown, RaceFigure)):
             self._held = None
         elif self._held is None or self._held.view_moves != view_moves:
             self._held = HeldText(shown, view_moves=view_moves)
@@ -109,7 +108,6 @@ class ViewControls(QObject):
         self._store.edit(PLACE, self._first_view)
 
     def pan(self, region: str, dx: float, dy: float, growth: float) -> None:
-        self._view_moving.start(REST_MS)
         with suppress(BadInput):  # at the limit of zooming
             if region == "orbit":
                 self._store.edit(PLACE, orbited(self._landscape, dx, dy, growth), "view")
@@ -128,7 +126,7 @@ class ViewControls(QObject):
         return _own_view(landscape.surface.name)
 
     def _let_go(self) -> None:
-        if self._held and self._held.view_moves:
+        if self._held:
             self.redraw_needed.emit()
 
     def _catch_up(self) -> None:
