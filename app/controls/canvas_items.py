@@ -134,7 +134,7 @@ class Area(pg.ViewBox):  # type: ignore[misc]
             event.ignore()
 
     def hoverEvent(self, event: Any) -> None:
-        self.hover(None if event.isExit() else event.scenePos())
+        self.hover(None if event.isExit() or self.scene().dragItem else event.scenePos())
 
     def _end_zoom(self) -> None:
         if self.canvas.scene().dragItem is None:
