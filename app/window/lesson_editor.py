@@ -9,7 +9,7 @@ from ravine.app.controls.layout import column, frame, row
 from ravine.app.controls.tab_order import TabOrder
 from ravine.app.controls.widgets import Combo, Message, button, describe, label
 from ravine.app.state.store import Store
-from ravine.core.base.errors import under
+from ravine.core.base.errors import named
 from ravine.core.base.language import tr, translatable
 from ravine.core.scene.changes import changed, example_change
 from ravine.core.scene.questions import CHANGE, CHOICE_LETTERS, MAX_QUESTIONS, Question
@@ -111,7 +111,7 @@ class LessonEditor(QDialog):
         with self.mistake.catching():
             self._store.edit(["lesson"], lesson, self._gesture)
             for number, question in enumerate(self._store.scene.lesson.questions, 1):
-                with under(f"questions.{number}.change"):
+                with named(tr("Question {number}", number=number)):
                     changed(self._store.scene, question.change)
             self.keep.setEnabled(True)
 
