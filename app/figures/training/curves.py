@@ -159,10 +159,13 @@ class CurvesPanel:
                         painter, self.axes.place(*end).tolist(), ink, ending.diverged
                     )
         if not value and len(curve.mean) and not curve.is_past_mean(now):
+            scores = (self.quantity.scores or self.quantity.solid)[index]
+            if step >= scores.steps[-1]:  # the score on all the rows may be beside the curve
+                y = float(self.axes.place(scores.steps[-1], scores.mean[-1])[1])
             if plot.top() - 1 <= y <= plot.bottom() + 1:
                 painter.run_marker(x, y, colour, 3.5)
             if self.quantity.shows_values:
-                value = self._score(trained_run, self.quantity.solid[index], step)
+                value = self._score(trained_run, scores, step)
         y = min(max(y, plot.top()), plot.bottom())
         return EndLabel(x, y, ink, trained_run.label * self.names, value)
 
@@ -209,7 +212,7 @@ class CurvesPanel:
         named = zip(quantity.line_names or [""], numbers, strict=False)
         text = ", ".join(f"{line} {number}".strip() for line, number in named)
         fields = {"run": name, "step": f"{step:,.0f}", "numbers": text}
-        if quantity.is_scored and (rows := _sample(trained_run, step)):
+        if quantity.is_scored and (rows := _sample(trained_run.on_same_rows, step)):
             fields["rows"] = f"{rows:,}"
             return tr("{run} at step {step}: {numbers} (on a sample of {rows} rows)", **fields)
         return tr("{run} at step {step}: {numbers}", **fields)

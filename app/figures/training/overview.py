@@ -47,6 +47,7 @@ class TrainingFigure(Figure[Comparison]):
         entries = _entries(result.learners)
         notes = seed_notes(result.learners, result.training.seeds) if quantities else []
         notes += budget_notes(result.dataset, result.training)
+        notes += self._notes_on_sample() if any(each.is_scored for each in quantities) else []
         if not look.on_screen:  # names on the curves can take the place of the legend
             self.legend = Legend([], self.rect, look)
             self.footer = Footer(notes + self._notes(entries), self.legend.rest, look, steps)
@@ -204,6 +205,16 @@ class TrainingFigure(Figure[Comparison]):
         full = "  ·  ".join(f"{e.label}: {e.settings}" for e in unnamed if e.settings)
         brief = "  ·  ".join(f"{e.label}: {e.brief}" for e in entries if e.brief)
         return [(warnings * (self.result.training.seeds == 1),), (full, brief), self._caption()]
+
+    def _notes_on_sample(self) -> list[tuple[str, ...]]:
+        """Why the last dots are beside their curves. Its wordings, longest first."""
+        firsts = (history.at(0) for history in self.result.histories.values())
+        sample = next((first.sample for first in firsts if first), None)
+        if not sample or sample >= len(self.result.dataset.test_y):
+            return []
+        rows = f"{sample:,}"
+        full = tr("The curves are scored on {rows} rows, and the last dots on all rows.", rows=rows)
+        return [(full, tr("curves: {rows} rows", rows=rows))]
 
     def _caption(self) -> tuple[str, ...]:
         """Its wordings, longest first."""

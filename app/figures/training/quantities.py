@@ -38,9 +38,14 @@ class Quantity:
     solid: Sequence[MeanCurve]
     dashed: Sequence[MeanCurve] = ()
     line_names: tuple[str, ...] = ()  # of the solid and the dashed line
-    is_scored: bool = False  # it is measured on the data, sometimes on a sample of the rows
+    scores: Sequence[MeanCurve] = ()  # the solid lines, but with their last step on all the rows
     is_percent: bool = False
     shows_values: bool = False
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it is measured on the data, sometimes on a sample of the rows."""
+        return bool(self.scores)
 
     def format(self, value: float) -> str:
         return f"{value:.1f}%" if self.is_percent else format_number(value, 3)
@@ -48,9 +53,9 @@ class Quantity:
 
 def loss_of(result: Comparison) -> Quantity:
     scale = loss_scale(result.learners, result.training.log_loss)
-    train, test = _splits(result, "loss")
+    train, test, scores = _splits(result, "loss")
     title = _capital(tr(result.titles()[0]))
-    return Quantity("loss", title, scale, test, train, _split_names(), is_scored=True)
+    return Quantity("loss", title, scale, test, train, _split_names(), scores)
 
 
 def plotted(result: Comparison) -> Quantity:
@@ -77,8 +82,9 @@ def plotted(result: Comparison) -> Quantity:
 def _score_of(result: Comparison) -> Quantity:
     is_percent = bool(result.dataset.classes)
     best = 100 if is_percent else 1
-    train, test = _splits(result, "accuracy", best)
+    train, test, scores = _splits(result, "accuracy", best)
     histories = [history for history in _averaged(result.learners) if not history.diverged]
+    histories += [history.on_same_rows() for history in histories]
     lines = (history.series(f"{split}_accuracy") for history in histories for split in SPLITS)
     sound = [(steps, best * values) for steps, values in lines]
     return Quantity(
@@ -88,14 +94,17 @@ def _score_of(result: Comparison) -> Quantity:
         test,
         train,
         _split_names(),
-        is_scored=True,
+        scores,
         is_percent=is_percent,
         shows_values=True,
     )
 
 
 def _splits(result: Comparison, name: str, factor: float = 1) -> list[list[MeanCurve]]:
-    return [[x.curve(f"{split}_{name}", factor) for x in result.learners] for split in SPLITS]
+    """The training curves, the test curves, and the test scores."""
+    runs = result.learners
+    curves = [[x.on_same_rows.curve(f"{split}_{name}", factor) for x in runs] for split in SPLITS]
+    return [*curves, [x.curve(f"test_{name}", factor) for x in runs]]
 
 
 def _split_names() -> tuple[str, str]:
@@ -126,6 +135,7 @@ def loss_scale(learners: Sequence[TrainedRun], log: bool) -> Scale:
     histories = [history for history in _averaged(learners) if history.last]
     if not histories:
         return Scale(0.01, 3, log=True) if log else Scale(0, 2.5)
+    histories += [history.on_same_rows() for history in histories]
     losses = np.concatenate([h.column(f"{part}_loss") for h in histories for part in SPLITS])
     start = min(history.checkpoints[0].test_loss for history in histories) or 1.0
     ends = [h.checkpoints[-1].test_loss for h in histories if not h.diverged]

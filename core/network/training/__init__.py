@@ -1,6 +1,7 @@
 """Trains one run, in this process."""
 
 from collections.abc import Callable, Container, Iterable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -76,6 +77,8 @@ def train(
                         if step in due:
                             rows = sample if step < training.steps else None
                             at = evaluator.measure(predictor, step, rows, waiting(report, done))
+                            if rows is None and checkpoints and checkpoints[-1].sample:
+                                at = replace(at, on_sample=evaluator.score(predictor, step, sample))
                             checkpoints += (at,)
                         if step == last:
                             weights = predictor.model.state()

@@ -48,6 +48,7 @@ class Checkpoint:
     histograms: LayerHistograms | None = None
     sample: int | None = None  # the rows of each split that were scored; None for all of them
     sharpness: float = math.nan  # if it is measured
+    on_sample: "Checkpoint | None" = None  # the last step, on the rows of the earlier ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,10 @@ class History:
         """The memory that it takes, apart from histograms."""
         arrays = self.diagnostics, *self.weights.values()
         return sum(x.nbytes for x in arrays) + CHECKPOINT_BYTES * (len(self.checkpoints) + 2)
+
+    def on_same_rows(self) -> "History":
+        """With the last step scored on the same sample as the others, so that no curve jumps."""
+        return replace(self, checkpoints=tuple(at.on_sample or at for at in self.checkpoints))
 
     def at(self, step: float) -> Checkpoint | None:
         """The latest checkpoint up to this step."""
@@ -149,16 +154,21 @@ class Evaluator:
 
         Raises FloatingPointError if the network's numbers are no longer finite.
         """
+        scores = self.score(predictor, step, rows)
+        histograms = self._histograms_of(predictor) if self._with_histograms else None
+        weights = predictor.parameters.flat
+        sharpness = self._sharpness.at(weights, report) if self._sharpness else math.nan
+        return replace(scores, histograms=histograms, sharpness=sharpness)
+
+    def score(self, predictor: Predictor, step: int, rows: int | None) -> Checkpoint:
+        """The losses and accuracies alone."""
         dataset = self._dataset
         train = predictor.evaluate(dataset.train_x[:rows], dataset.train_y[:rows])
         test = predictor.evaluate(dataset.test_x[:rows], dataset.test_y[:rows])
         if not math.isfinite(train[0] + test[0]):
             raise FloatingPointError
-        histograms = self._histograms_of(predictor) if self._with_histograms else None
         is_sample = rows is not None and rows < max(len(dataset.train_y), len(dataset.test_y))
-        weights = predictor.parameters.flat
-        sharpness = self._sharpness.at(weights, report) if self._sharpness else math.nan
-        return Checkpoint(step, *train, *test, histograms, rows if is_sample else None, sharpness)
+        return Checkpoint(step, *train, *test, sample=rows if is_sample else None)
 
     def _histograms_of(self, predictor: Predictor) -> LayerHistograms:
         activations = predictor.activations(self._dataset.train_x[:HISTOGRAM_ROWS])

@@ -5,7 +5,7 @@ mean of the others would make a run look better just when it fails.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 
 import numpy as np
@@ -69,6 +69,11 @@ class TrainedRun:
         wanted = complete or {seed for seed, history in histories if history.last}
         wanted |= {seed for seed, end in self.endings.items() if end.cause is not Cause.STOPPED}
         return {seed: history for seed, history in histories if seed in wanted}
+
+    @cached_property
+    def on_same_rows(self) -> "TrainedRun":
+        histories = {seed: each.on_same_rows() for seed, each in self.histories.items()}
+        return replace(self, histories=histories)
 
     def curve(self, name: str, factor: float = 1) -> MeanCurve:
         """The mean over the seeds of `History.series(name)`, times a factor."""

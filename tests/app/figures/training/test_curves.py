@@ -161,3 +161,15 @@ def test_no_text_is_cut_with_any_number_of_runs(text_faults, count, label):
         {"panels": "loss,layers"},
     ):
         assert text_faults(scene(runs), **options) == [], options
+
+
+def test_a_curve_stays_on_its_sample_and_its_last_dot_is_on_all_the_rows(draw):
+    *earlier, end = (Checkpoint(step, 1, 0.7, 1, 0.7, sample=10) for step in (0, 10, 20))
+    last = Checkpoint(20, 2, 0.9, 2, 0.9, on_sample=end)
+    picture = draw(TrainingFigure, with_history(History((*earlier, last))))
+    colour = picture.theme.run(1)
+    for panel, on_sample, on_all in zip(picture.figure.curves, (1, 70), (2, 90), strict=True):
+        assert picture.shows(colour, panel.axes.place([15, 19, 20], [on_sample] * 2 + [on_all]))
+        assert not picture.shows(colour, panel.axes.place(15, (on_sample + on_all) / 2))
+    assert picture.says("90.0%") and picture.says("scored on 10 rows")
+    assert not draw(TrainingFigure, trained()).says("scored on")

@@ -99,6 +99,9 @@ def test_the_last_step_is_scored_on_every_row_and_the_others_say_that_they_are_n
         (picked == y).mean(),
         (picked == test_y).mean(),
     )
+    on_sample = history.on_same_rows().last
+    assert (on_sample.step, on_sample.sample) == (last.step, 1000)
+    assert on_sample.test_accuracy == (picked == y)[:1000].mean()
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1e-6), (3e5, 1e5), (1.7e9, 10)])
