@@ -33,7 +33,7 @@ TITLES = {
 PANELS, STDS = tuple(TITLES), ("signal", "gradient")
 FLOAT32_LIMIT = 1e38  # a curve that went further would flatten all the others
 ROOM_FOR_PERCENTAGES = 340  # a lower figure has the stds alone
-NAME_ROOM = 64  # below the lowest plots, for the names of a model's layers
+NAME_ROOM = 67  # below the lowest plots, for the names of a model's layers
 FEW_ROWS, KEY_ROOM = 6, 36  # more rows need two columns of the legend, each with its keys
 FEW_LAYERS = 20  # each gets a dot
 
@@ -120,8 +120,8 @@ class DepthFigure(Figure[Survey]):
         for layer in range(self.length - 1, -1, -step):
             parts = self.result.names[layer].split(".")
             wordings = [*(".".join(parts[first:]) for first in range(len(parts))), str(layer + 1)]
-            x, y = float(axes.to_x(layer + 1)), axes.rect.bottom() + 6
-            name, muted = fitting(wordings, NAME_ROOM - 2, SMALL), painter.theme.muted
+            x, y = float(axes.to_x(layer + 1)), axes.rect.bottom() + 9  # clear of a ring
+            name, muted = fitting(wordings, NAME_ROOM - 5, SMALL), painter.theme.muted
             painter.text(x, y, name, muted, size=SMALL, align="right", vertical=True)
 
     def paint(self, painter: Painter, position: float) -> None:
@@ -164,7 +164,7 @@ class DepthFigure(Figure[Survey]):
     def _paint_curve(
         self, painter: Painter, panel: _Panel, values: Array, colour: RunColour, position: float
     ) -> None:
-        """Paint one curve. It has a gap, after a cross, where its values leave the axis."""
+        """Paint one curve. Where it leaves the axis, it has a gap and a cross on the edge."""
         order, theme = -1 if panel.backward else 1, painter.theme
         points = _points(panel.axes, values)[::order]
         so_far, passed = up_to(points, position - 1), points[: int(position)]
@@ -172,10 +172,8 @@ class DepthFigure(Figure[Survey]):
         painter.run_line(so_far, colour, 2.4)
         if self.length <= FEW_LAYERS:
             painter.dots(passed[~lost], theme.run(colour), 2.8)
-        crosses = passed[:-1][lost[1:] & ~lost[:-1]].tolist()
-        if lost[0]:
-            crosses.append(_points_or_edge(panel.axes, values)[::order][0])
-        for x, y in crosses:
+        first_lost = np.flatnonzero(lost & np.diff(lost, prepend=False))
+        for x, y in _points_or_edge(panel.axes, values)[::order][first_lost]:
             painter.cross(x, y, theme.run(colour))
         x, y = so_far[-1]
         painter.run_marker(x, y, colour, 4.5)

@@ -147,3 +147,12 @@ def test_overflow_underflow_and_no_rows_are_all_drawn(draw, view, section):
         picture = draw(view, size=size, activations=section)
         for shown in (picture, picture.at(picture.position / 3)):
             assert shown.coloured().any() == bool(section["rows"])
+
+
+def test_the_cross_is_at_the_first_layer_that_is_out_of_range(draw):
+    rows = [{"std": 1e-12, "activation": "tanh", "colour": 2}]
+    picture = draw("depth", activations={"rows": rows, "samples": 100})
+    axes, colour = picture.figure.panels[0].axes, picture.theme.run(2)
+    # Each layer multiplies the std by 1e-11, so the fourth is the first below 1e-38.
+    crossed = [picture.shows(colour, [axes.to_x(layer), axes.rect.bottom()]) for layer in (4, 5)]
+    assert crossed == [True, False]
