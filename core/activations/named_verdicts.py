@@ -67,11 +67,12 @@ def judge_named(layers: Sequence[NamedLayer]) -> Verdict:
     """`layers` are in the order in which their calls end, so a block follows its parts."""
     main = [layer.statistics for layer in layers if layer.is_main]
     forward = list(_forward_checks(layers))
+    # After an overflow no gradient means anything, so no other layer is to blame for them.
+    overflow = [check for check in forward if check.symptom is Symptom.OVERFLOW]
+    backward = overflow or list(_backward_checks(layers))
     return Verdict(
         _first_of_the_worst(forward, [layer.output.std for layer in main]),
-        _first_of_the_worst(
-            list(_backward_checks(layers)), [x.gradient.std for x in main if x.gradient.count]
-        ),
+        _first_of_the_worst(backward, [x.gradient.std for x in main if x.gradient.count]),
     )
 
 

@@ -243,3 +243,10 @@ def test_rows_compare_initializers():
     report = probe(mlp((64,) * 21), torch.randn(ROWS), initializers=["he", "normal", "zeros"])
     words = [headline(row.verdict) for row in report.findings]
     assert words == ["healthy", "vanishing", "identical units"]
+
+
+def test_a_value_that_is_not_finite_is_blamed_on_one_layer_in_both_directions():
+    model = nn.Sequential(nn.Linear(4, 4), nn.Linear(4, 4), nn.Linear(4, 4))
+    nn.init.constant_(model[1].bias, float("nan"))
+    verdict = probe(model, torch.ones(8, 4), initializers=["as-is"]).findings[0].verdict
+    assert (verdict.forward.layer, verdict.backward.layer) == ("1", "1")
