@@ -130,7 +130,8 @@ class Scene(Section):
         )
 
     def without_answers(self) -> Self:
-        questions = [question.edit(answer=None, why="") for question in self.lesson.questions]
+        """A question's `change` goes too: it can be the answer, as when an lr is asked for."""
+        questions = [each.edit(answer=None, why="", change="") for each in self.lesson.questions]
         return self.put(["lesson"], {"questions": questions})
 
     def with_data(self, data: Data) -> Self:

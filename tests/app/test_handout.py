@@ -32,6 +32,7 @@ def pages():
 
 def test_a_handout_is_the_same_whatever_the_answers_are(pages, tmp_path):
     other = QUIZ.put(["lesson", "questions", 0], {"answer": 1, "why": "Another."})
+    other = other.put(["lesson", "questions", 0], {"change": "landscape.runs.1.lr = 0.5"})
     one, two = (
         render(scene, tmp_path / name, preset="handout")
         for scene, name in ((QUIZ, "a.pdf"), (other, "b.pdf"))
