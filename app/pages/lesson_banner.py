@@ -1,6 +1,5 @@
 """The lesson beside a figure: its text, its questions, and the way to the other lessons."""
 
-from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import QEvent, pyqtSignal
@@ -178,13 +177,12 @@ class LessonBanner(QFrame):
     def _opened_scene(self) -> Scene:
         return self._store.document.saved or self._store.scene
 
-    def _with_opened_settings(self) -> Scene:
-        return replace(self._opened_scene(), lesson=self._store.scene.lesson)
-
     def _follow_settings(self) -> None:
         if not self._lesson.is_empty:
-            self.reset_button.setEnabled(self._with_opened_settings() != self._store.scene)
+            # A lesson that is written but not yet saved has no settings of its own to go back to.
+            opened, now = self._opened_scene(), self._store.scene
+            self.reset_button.setEnabled(opened.lesson == now.lesson and opened != now)
 
     def _reset(self) -> None:
-        self._store.set(self._with_opened_settings())
+        self._store.set(self._opened_scene())
         self.reset.emit()

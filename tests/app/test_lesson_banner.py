@@ -314,3 +314,16 @@ def test_text_that_just_fits_loses_its_scroll_bar(qtbot):
             scroller.resize(width, height)
             QApplication.processEvents()
             assert scroller.verticalScrollBar().isVisible() == (height == 20)
+
+
+def test_reset_spares_the_settings_of_a_lesson_that_is_not_saved_yet(user, tmp_path):
+    window = user.open()
+    store = window.store
+    store.edit(["landscape"], {"steps": 5})
+    store.edit(["lesson"], {"heading": "Mine"})
+    assert not window.page.lesson.reset_button.isEnabled()
+    store.saved_as(tmp_path / "mine.toml", "")
+    saved = store.scene
+    store.edit(["landscape"], {"steps": 9})
+    user.click("Reset")
+    assert store.scene == saved
