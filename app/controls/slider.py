@@ -35,6 +35,12 @@ class Slider(QSlider):
             self._mark = fraction
             self.update()
 
+    def end_drag(self) -> bool:
+        """Let go of the handle. Return whether it was held."""
+        was_held = self.isSliderDown()
+        self.setSliderDown(False)
+        return was_held
+
     def mousePressEvent(self, ev: QMouseEvent | None) -> None:
         if ev is not None and ev.button() == Qt.MouseButton.LeftButton:
             leave_field()
@@ -56,7 +62,7 @@ class Slider(QSlider):
             self.setValue(round(self.minimum() + fraction * (self.maximum() - self.minimum())))
 
     def mouseReleaseEvent(self, ev: QMouseEvent | None) -> None:
-        self.setSliderDown(False)
+        self.end_drag()
 
     def wheelEvent(self, e: QWheelEvent | None) -> None:
         if self.hasFocus():

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QMenu
 
 from ravine.app.controls.canvas import Canvas
+from ravine.app.controls.slider import Slider
 from ravine.app.controls.widgets import delay, disconnect_all
 from ravine.app.drawing.look import Look
 from ravine.app.pages.note_controls import NoteControls
@@ -149,11 +150,13 @@ class Page(PageLayout):
         return self.canvas.drafting and (computing or any(each.behind for each in self._canvases))
 
     def cancel_drag(self) -> bool:
-        """End a drag on a figure, and undo it. Return whether there was one."""
+        """End a drag of a slider or on a figure, and undo it. Return whether there was one."""
         has_edited = self.store.gesture is not None
-        was_dragged = any(canvas.end_drag() for canvas in self._canvases)
-        if was_dragged and has_edited:
-            self.store.undo()
+        was_dragged = any(part.end_drag() for part in (*self._canvases, *self.findChildren(Slider)))
+        if was_dragged:
+            self.store.drop_waiting()
+            if has_edited:
+                self.store.undo()
         return was_dragged
 
     def compute(self) -> None:

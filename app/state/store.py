@@ -148,7 +148,7 @@ class Store(QObject):
 
     def open(self, scene: Scene, document: Document | None = None) -> None:
         """Replace everything. Even this can be undone."""
-        self._drop_waiting()
+        self.drop_waiting()
         self._remember()
         self._set_state(_State(scene, document or Document(scene, scene.view)))
         self.opened.emit()
@@ -211,7 +211,7 @@ class Store(QObject):
     def _refuse(self, problem: str) -> None:
         self._apply_slow_edit((self.scene, BadInput(problem)))
 
-    def _drop_waiting(self) -> None:
+    def drop_waiting(self) -> None:
         if self._waiting:
             self._waiting.clear()
             self.job.cancel()
@@ -224,7 +224,7 @@ class Store(QObject):
 
     def _move_in_history(self, source: list[_State], target: list[_State]) -> None:
         if self._waiting:
-            self._drop_waiting()
+            self.drop_waiting()
         elif source:
             target.append(self._now)
             self.gesture = None

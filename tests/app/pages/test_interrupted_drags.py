@@ -93,3 +93,14 @@ def test_the_readout_follows_the_view_under_a_still_pointer(user, page):
     user.wait()
     assert page.readout.text.startswith("f(11")
     assert [label.entry.warning for label in page.canvas.figure.labels] == ["out of view"] * 4
+
+
+def test_escape_cancels_the_drag_of_a_slider(user, page):
+    before, slider = page.store.scene, user.find("lr slider")
+    user.drag(slider, (20, 8), (30, 8), release=False)
+    assert page.store.scene != before
+    user.press(Qt.Key.Key_Escape)
+    user.mouse(slider, "move", (40, 8), held=True)
+    user.mouse(slider, "release", (40, 8))
+    user.wait()
+    assert page.store.scene == before and not page.store.can_undo
