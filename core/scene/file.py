@@ -19,6 +19,7 @@ import tomli_w
 from ravine.core.base.errors import BadInput, did_you_mean, named, not_a_file, quoted
 from ravine.core.base.files import check_target, expand_home, same_file, write_file
 from ravine.core.base.language import sentences, tr, translatable
+from ravine.core.network.data import WORKBOOK_SUFFIXES
 from ravine.core.network.data.given import copy_beside
 from ravine.core.scene import Scene
 from ravine.core.scene.figure_record import FigureRecord
@@ -227,6 +228,8 @@ def _with_paths(scene: Scene, convert: Callable[[str], str]) -> Scene:
 def _read(file: Path) -> bytes:
     if file.suffix.lower() in FIGURES:
         return _read_stamp(file)
+    if file.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
+        raise BadInput(tr("this is a table, not a scene. Open it on the Data tab."))
     with file.open("rb") as stream:
         return stream.read(MAX_BYTES + 1)
 

@@ -171,3 +171,10 @@ def test_the_window_works_with_a_locked_settings_folder(user, tmp_path):
     user.press(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     assert open_scene(tmp_path / "a.toml").title == "new"
     assert window.close()
+
+
+@pytest.mark.parametrize("name", ["votes.csv", "VOTES.XLSX"])
+def test_a_table_that_is_opened_as_a_scene_is_sent_to_the_data_tab(tmp_path, name):
+    (tmp_path / name).write_text("a,b\n1,2\n")
+    with pytest.raises(BadInput, match="Open it on the Data tab"):
+        open_scene(tmp_path / name)
