@@ -152,7 +152,8 @@ class Page(PageLayout):
     def cancel_drag(self) -> bool:
         """End a drag of a slider or on a figure, and undo it. Return whether there was one."""
         has_edited = self.store.gesture is not None
-        was_dragged = any(part.end_drag() for part in (*self._canvases, *self.findChildren(Slider)))
+        parts: list[Canvas | Slider] = [*self._canvases, *self.findChildren(Slider)]
+        was_dragged = any(part.end_drag() for part in parts)
         if was_dragged:
             self.store.drop_waiting()
             if has_edited:
