@@ -178,3 +178,9 @@ def test_a_table_that_is_opened_as_a_scene_is_sent_to_the_data_tab(tmp_path, nam
     (tmp_path / name).write_text("a,b\n1,2\n")
     with pytest.raises(BadInput, match="Open it on the Data tab"):
         open_scene(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["scene.csv", "scene.TSV", "scene.xlsx", "scene.txt", "scene"])
+def test_a_scene_that_was_saved_under_another_ending_still_opens(tmp_path, name):
+    save_scene(Scene(title="Mine"), tmp_path / name)
+    assert open_scene(tmp_path / name) == Scene(title="Mine")
