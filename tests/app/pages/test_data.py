@@ -1,7 +1,10 @@
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
+from PyQt6.QtWidgets import QWidget
 
 TABLE = "kind,a,b,c\n" + "".join(f"{'xy'[n % 2]},{n},{n * n},{n % 3}\n" for n in range(10))
 
@@ -62,6 +65,44 @@ def test_a_mended_file_is_read_again_when_it_is_dropped_again(user, page, tmp_pa
     file.write_text("a,b\n1,0\n2,1\n3,1\n")
     drop(user, file)
     assert (page.problem.text(), page.result.count) == ("", 3)
+
+
+@contextmanager
+def in_another_program(user):
+    other = QWidget()
+    user.qtbot.addWidget(other)
+    other.show()
+    other.activateWindow()
+    user.qtbot.waitUntil(other.isActiveWindow)
+    yield
+    user.window.activateWindow()
+    user.qtbot.waitUntil(user.window.isActiveWindow)
+    user.wait()
+
+
+def test_a_table_that_was_edited_elsewhere_is_read_again_on_return(user, page, tmp_path):
+    (file := tmp_path / "t.csv").write_text(TABLE)
+    drop(user, file)
+    before = page.result
+    with in_another_program(user):
+        pass
+    assert page.result is before
+    with in_another_program(user):
+        file.write_text(TABLE + "x,10,100,1\n")
+    assert page.result.count == 11
+
+
+def test_training_is_marked_as_stale_on_return_from_editing_its_table(user, tmp_path):
+    (file := tmp_path / "t.csv").write_text(TABLE)
+    scene = {"view": "training", "data": {"source": str(file)}, "training": {"steps": 5}}
+    page = user.open(scene).page
+    user.click(page.run_button)
+    user.wait()
+    assert page.result is not None
+    assert not page.status.text()
+    with in_another_program(user):
+        file.write_text(TABLE + "x,10,100,1\n")
+    assert "changed" in page.status.text()
 
 
 def test_a_file_from_the_dialog_stays_in_the_list_of_sources(user, page, tmp_path, monkeypatch):
