@@ -12,13 +12,14 @@ from ravine.core.base.errors import BadInput, under
 from ravine.core.base.language import tr
 from ravine.core.base.names import free_name
 from ravine.core.base.notation import round_to_digits
+from ravine.core.landscape.built_in_surfaces import Ravine
 from ravine.core.landscape.descent import COORDINATE, Start
 from ravine.core.landscape.given_paths import GivenPath, check_count
 from ravine.core.landscape.notes import MAX_NOTES, Note, moved_with_runs
 from ravine.core.landscape.problem import Noise, Problem, Steps
 from ravine.core.landscape.rates import suggest_rate
 from ravine.core.landscape.surface_base import Bounds, Surface
-from ravine.core.landscape.surfaces import SURFACES, Ravine, surface
+from ravine.core.landscape.surfaces import SURFACES, surface
 from ravine.core.optimizers.runs import MAX_RUNS, Run, RunList, labels, with_colours
 from ravine.core.rule import is_vectorized
 from ravine.core.settings.camera import CAMERA, Azimuth, Elevation, Zoom

@@ -14,11 +14,11 @@ import numpy as np
 
 from ravine.core.base.errors import BadInput
 from ravine.core.base.language import tr
+from ravine.core.landscape.built_in_surfaces import Ravine
 from ravine.core.landscape.descent import follow
 from ravine.core.landscape.path import Path
 from ravine.core.landscape.problem import Problem
 from ravine.core.landscape.steps import Step, rule_steps
-from ravine.core.landscape.surfaces import Ravine
 from ravine.core.plugins.faults import fault, guarded, guarded_call, guarded_steps
 from ravine.core.plugins.seeded_random import SeededRandom
 from ravine.core.plugins.settings import SHAPE, PluginSetting, arguments
