@@ -217,6 +217,11 @@ class Page(PageLayout):
         self.refresh()
         self.show_status()
 
+    def follow_files(self) -> None:
+        """Catch up with a data file that another program may have changed."""
+        if self.work.job_inputs is not None and not self.work.is_started_for(self.store.scene):
+            self.follow()
+
     def show_status(self) -> None:
         waits, busy = self.waits, self.job.busy
         stale = waits and self.result is not None and self.stale

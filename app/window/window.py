@@ -186,8 +186,8 @@ class Window(QMainWindow):
         if kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             self.explainer.explain(event.pos())
             return True
-        if kind == QEvent.Type.WindowActivate and self.page.stale:
-            self.page.follow()  # another program may have changed the data file
+        if kind == QEvent.Type.WindowActivate:
+            self.page.follow_files()
         return super().event(event)
 
     def keyPressEvent(self, a0: QKeyEvent | None) -> None:

@@ -65,14 +65,14 @@ def open_scene(source: str | os.PathLike[str]) -> Scene:
     """Read the scene of a scene file, an exported figure, or a lesson with this name."""
     file = locate(source)
     with _errors_named_after(file):
-        scene = scene_of(_parse_file(file))
+        scene = parse_scene(_read(file))
     return _with_paths(scene, lambda path: read_path(path, file))
 
 
 def read_record(file: Path) -> FigureRecord:
     """Read how a figure was exported. For a scene file, the record is empty."""
     with _errors_named_after(file):
-        return FigureRecord.read(_parse_file(file).get("figure", {}))
+        return FigureRecord.read(_parse(_read(file)).get("figure", {}))
 
 
 def load_scene(source: SceneSource) -> Scene:
@@ -101,16 +101,6 @@ def _lesson_files() -> dict[str, Path]:
 
 def parse_scene(content: bytes) -> Scene:
     return scene_of(_parse(content))
-
-
-def _parse_file(file: Path) -> dict[str, Any]:
-    try:
-        return _parse(_read(file))
-    except BadInput:
-        # The name alone cannot decide, because a scene can be saved under any name.
-        if file.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
-            raise BadInput(tr("this is a table, not a scene. Open it on the Data tab.")) from None
-        raise
 
 
 def _parse(content: bytes) -> dict[str, Any]:
@@ -239,7 +229,12 @@ def _read(file: Path) -> bytes:
     if file.suffix.lower() in FIGURES:
         return _read_stamp(file)
     with file.open("rb") as stream:
-        return stream.read(MAX_BYTES + 1)
+        content = stream.read(MAX_BYTES + 1)
+    # The name alone cannot decide, because a scene can be saved under any name.
+    is_named_as_table = file.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+    if is_named_as_table and not _is_toml(content.decode("utf-8-sig", "replace")):
+        raise BadInput(tr("this is a table, not a scene. Open it on the Data tab."))
+    return content
 
 
 def _read_stamp(file: Path) -> bytes:
