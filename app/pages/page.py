@@ -22,8 +22,8 @@ from ravine.core.scene import TAB_OF, Lesson, Scene
 
 # Work that starts by itself is usually quick, so its progress bar and Stop button appear late.
 PROGRESS_DELAY_MS, STOP_DELAY_MS = 200, 700
-STALE = translatable("The settings have changed since this ran.")
-STALE_AND_SLOW = translatable("The settings have changed. Run takes {estimate}.")
+STALE = translatable("The settings or data have changed since this ran.")
+STALE_AND_SLOW = translatable("The settings or data have changed. Run takes {estimate}.")
 STOPPED = translatable("Stopped before the end.")
 
 

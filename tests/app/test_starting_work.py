@@ -41,7 +41,7 @@ def test_long_work_waits_for_run_on_a_tab_that_is_usually_instant(user, change_v
     assert page.result is not None and not page.run_button.isVisible()
 
     window.store.edit(["landscape"], {"steps": 33})
-    assert page.status.text() == "The settings have changed. Run takes about 3 minutes."
+    assert page.status.text() == "The settings or data have changed. Run takes about 3 minutes."
     assert page.exportable() == (window.store.scene, None)
     window.store.edit(["landscape"], {"steps": 20})
     user.wait()

@@ -102,7 +102,7 @@ def test_training_is_marked_as_stale_on_return_from_editing_its_table(user, tmp_
     assert not page.status.text()
     with in_another_program(user):
         file.write_text(TABLE + "x,10,100,1\n")
-    assert "changed" in page.status.text()
+    assert "data have changed" in page.status.text()
 
 
 def test_a_file_from_the_dialog_stays_in_the_list_of_sources(user, page, tmp_path, monkeypatch):

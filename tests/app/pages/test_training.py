@@ -100,7 +100,7 @@ def test_a_long_landscape_waits_for_run(user):
 def test_a_new_lr_makes_the_result_stale_until_it_is_undone_or_run(user, page):
     field = page.cards.cards[0].form.controls["lr"].field
     user.type(field, "0.2")
-    assert page.status.text().startswith("The settings have changed")
+    assert page.status.text().startswith("The settings or data have changed")
     assert page.exportable() == (page.store.scene, None)
     page.store.undo()
     assert not page.status.text()
