@@ -136,7 +136,7 @@ class ActivationsPage(Page):
 
     def _look_inside(self, region: str, row: float, layer: float) -> None:
         """A click on a histogram opens the inspector, or that block of a user's model."""
-        if self.canvas.figure is None:
+        if region != "histogram" or self.canvas.figure is None:
             return
         survey = self.canvas.figure.result
         if not survey.activations.model:

@@ -244,7 +244,7 @@ class SearchPage(Page):
     def _point(self, region: str, x: float, y: float) -> None:
         figure = self.canvas.figure
         scatter = figure.scatter if isinstance(figure, SearchFigure) else None
-        if scatter and (trial := scatter.trial_at(x, y)):
+        if region == "trials" and scatter and (trial := scatter.trial_at(x, y)):
             self.choose(trial.number)
 
     def show_status(self) -> None:

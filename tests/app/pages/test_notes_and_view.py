@@ -248,3 +248,12 @@ def test_a_note_on_a_histogram_belongs_to_its_view(user):
     user.click(page.view_buttons["gradients"])
     user.wait()
     assert not page.canvas.figure.plot_notes
+
+
+@pytest.mark.parametrize("view", ["activations", "depth"])
+def test_a_click_on_a_note_opens_no_inspector(user, view):
+    notes = [{"text": "Narrow", "row": 2, "layer": 3}]
+    page = open_page(user, {"view": view, "activations": {"samples": 50}, "notes": notes})
+    before = page.store.scene
+    user.click(page.canvas, page.canvas.figure.plot_notes[0].box.center())
+    assert page.store.scene == before
