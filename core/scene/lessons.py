@@ -14,7 +14,7 @@ from ravine.core.scene import Scene
 from ravine.core.scene.questions import lesson_context
 
 NOTE = "lesson-note"  # their context in a catalog
-SETTING_IN_LABEL = re.compile(r"\b(lr|std|L1|L2|dropout|max-norm) \d[\d.e−]*")
+SETTING_IN_LABEL = re.compile(r"\b(lr|std|L1|L2|dropout|max-norm) \d+([.,]\d+)?([eE][-−+]?\d+)?")
 
 
 def lessons() -> dict[str, Path]:

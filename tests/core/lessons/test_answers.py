@@ -73,6 +73,8 @@ def test_the_numbers_in_a_lessons_labels_are_its_settings(name):
         ("batch-norm", 7, {"std": 10}, "std 10, BN"),
         ("batch-norm", 7, {"lr": 1}, "std 0.001, BN"),
         ("weight-decay", 1, {"l2": 1e-4, "label": "L2 3e−4"}, "L2 1e−4"),
+        ("edge-of-stability", 1, {"lr": 1e-3, "label": "lr 1e-3"}, "lr 0.001"),
+        ("edge-of-stability", 1, {"lr": 0.5, "label": "lr 0,5, fast"}, "lr 0.5, fast"),
         ("sparse-weights", 2, {"max_norm": 2}, "max-norm 2"),
     ],
 )
