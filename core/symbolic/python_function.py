@@ -44,8 +44,9 @@ def _where(condition: Any, chosen: Any, other: Any) -> Any:
     return condition * chosen + (1 - condition) * other
 
 
-def _clip(value: Any, low: Any = None, high: Any = None) -> Any:
-    value = value if low is None else np.maximum(value, low)
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, **options: Any) -> Any:
+    low, high = options.get("min", a_min), options.get("max", a_max)
+    value = a if low is None else np.maximum(a, low)
     return value if high is None else np.minimum(value, high)
 
 
@@ -109,7 +110,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
 
     def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
         if known := {np.where: _where, np.clip: _clip}.get(function):
-            return known(*operands, *options.values())
+            return known(*operands, **options)
         return function(*_in_arrays(operands), **options)
 
     def __getattr__(self, name: str) -> Any:

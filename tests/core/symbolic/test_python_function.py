@@ -26,6 +26,7 @@ def series(x, y):
         lambda x, y: np.mean((x * INPUTS + y - INPUTS**2) ** 2),
         lambda x, y: np.array([x, y]) @ A @ np.array([x, y]) + np.linalg.norm([x, y]),
         lambda x, y: np.where((abs(x) < 1) & (y >= 0), x * x / 2, abs(x) - 0.5) + np.clip(y, -1, 1),
+        lambda x, y: np.clip(x, max=1) + np.clip(y, a_max=1, a_min=0) + np.clip(x * y, min=0),
         lambda x, y: np.sum(np.sin(np.stack([x, y]))) + np.logaddexp(x, y) + np.square(x % 2),
     ],
 )
