@@ -19,6 +19,7 @@ from ravine.core.scene import Scene
 class LandscapeCard(RunCard):
     plot: Canvas | None = None
     _marked: object = None
+    _plotted: RateCurve | None = None  # the plot's own figure lags, and waits while it is folded
 
     def expand(self, key: str, value: Any) -> dict[str, Any]:
         if key != "optimizer":
@@ -57,5 +58,6 @@ class LandscapeCard(RunCard):
     def _show_schedule(self) -> None:
         if self.plot is not None and self.index < len(self.cards.entries):
             plan = RateCurve(self.section, self.store.scene.landscape.steps)
-            if self.plot.figure is None or self.plot.figure.result != plan:
+            if plan != self._plotted:
+                self._plotted = plan
                 self.plot.display(ScheduleFigure, plan)

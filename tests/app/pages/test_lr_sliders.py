@@ -31,3 +31,16 @@ def test_the_same_place_on_two_sliders_gives_the_same_lr_and_moves_no_other_hand
         user.press(Qt.Key.Key_Left)
     assert controls[0].value == controls[1].value > 1.025
     assert places(controls)[2:] == before[2:]
+
+
+def test_the_plot_of_the_lr_forgets_an_edit_that_was_undone_while_it_was_folded(user):
+    card = user.open().page.cards.cards[0]
+    for _ in ("open", "fold"):
+        user.click(card.fold)
+        user.wait()
+    user.type(card.form.controls["lr"].field, "0.123")
+    user.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    user.click(card.fold)
+    user.wait()
+    assert card.section.values()["lr"] != 0.123
+    assert card.plot.figure.result.run == card.section
