@@ -130,9 +130,11 @@ def _column_names(header: list[str], head: list[TextLine]) -> dict[int, str]:
         )
     names, seen = {}, Counter[str]()
     for number, place in enumerate(sorted(places), 1):
-        name = headings.get(place, "") or f"column {number}"  # not translated
-        seen[name] += 1
-        names[place] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        name = heading = headings.get(place, "") or f"column {number}"  # not translated
+        while name in seen:
+            seen[heading] += 1
+            name = f"{heading} ({seen[heading]})"
+        names[place], seen[name] = name, 1
     return names
 
 

@@ -137,6 +137,20 @@ def test_labels_become_classes_or_numbers(table, labels, target, classes):
     assert targets(table(text, target=target).labels, target)[1] == classes
 
 
+@pytest.mark.parametrize(
+    ("header", "features"),
+    [
+        ("a,a,a", ("a", "a (2)", "a (3)")),
+        ("a,a,a (2)", ("a", "a (2)", "a (2) (2)")),
+        ("a (2),a,a", ("a (2)", "a", "a (3)")),
+    ],
+)
+def test_columns_with_one_heading_stay_apart(table, header, features):
+    samples = table(f"{header},y\n" + "red,big,wet,0\nblue,small,dry,1\n" * 3)
+    assert samples.features == features
+    assert list(samples.categories.values()) == [("blue", "red"), ("big", "small"), ("dry", "wet")]
+
+
 def test_columns_named_as_pixels_are_images(table):
     names = ",".join(f"pixel{n}" for n in range(16))
     samples = table(f"label,{names}\n" + f"3{',255' * 16}\n" * 2, label="label")
