@@ -25,7 +25,7 @@ class LayerStatistics:
     saturated: float = 0.0  # the fraction of the values
     dead: float = 0.0  # the fraction of the units
     gradient: Spread = OVERFLOWED  # at the pre-activations
-    divisor: float = 1.0  # the mean std that batch norm divides by
+    divisor: float = 1.0  # the mean std that its norm divides by
 
 
 @dataclass(frozen=True, eq=False)

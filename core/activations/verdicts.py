@@ -33,8 +33,8 @@ class Symptom(Enum):
     DEAD = auto()  # the fraction of a layer's units
     CONSTANT = auto()  # the value that all units are near
     ALIKE = auto()  # the similarity of the outputs for different inputs
-    DIVIDED = auto()  # what batch norm divides by
-    MULTIPLIED = auto()  # 1 / what batch norm divides by
+    DIVIDED = auto()  # what a norm divides by
+    MULTIPLIED = auto()  # 1 / what a norm divides by
     HAS_SHRUNK = auto()  # the factor since the last layer
     HAS_GROWN = auto()  # the factor since the last layer
     SHARP = auto()  # how much attention prefers one key
