@@ -98,6 +98,7 @@ class ActivationsPage(Page):
             tr("Samples, axes and inspector"), lambda: Groups(self.store, PLACE, GROUPS)
         )
         self.cards = CardList(self.store, (*PLACE, "rows"), RowCard)
+        self._model = self.store.scene.activations.model
         self.add_button = button(tr("+ Add row"), tr("Compare another network."), self._add_row)
         self.train_button = button(
             tr("Train these"),
@@ -121,6 +122,10 @@ class ActivationsPage(Page):
 
     def refresh(self) -> None:
         section = self.store.scene.activations
+        if section.model != self._model:  # the cards follow only their rows
+            self._model = section.model
+            for card in self.cards.cards:
+                card.refresh()
         self.form.setVisible(not section.model)
         self.add_button.setEnabled(len(section.rows) < MAX_ROWS)
         self.train_button.setVisible(not section.model)

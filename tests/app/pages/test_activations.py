@@ -120,3 +120,13 @@ def test_train_these_trains_a_run_for_each_visible_row(user, training_on_threads
     assert runs == [rows[0], *rows[2:]]
     assert scene.training.runs[0].values()["std"] == 1
     assert user.window.page.work.complete and not user.window.page.stale
+
+
+def test_a_card_follows_the_model_when_its_row_stays_the_same(user):
+    rows = [{"initializer": "he", "activation": "relu"}]
+    page = user.open({"view": "activations", "activations": {"model": "gone", "rows": rows}}).page
+    (card,) = page.cards.cards
+    user.pick(page.picker.model, "Ravine's own layers")
+    assert card.choices["activation"].isVisible() and card.title.text() == "he, ReLU"
+    user.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert not card.choices["activation"].isVisible() and card.title.text() == "he"
