@@ -101,6 +101,7 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         return Symbol(f"-{self.within(PRODUCT)}", SUM)
 
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **options: Any) -> Any:
+        """It ignores `out`, so `+=` makes a new symbol."""
         operation = _operation(function.__name__)
         if operation is None or method != "__call__":
             problem = tr("A surface cannot use the operation {name}.", name=function.__name__)
@@ -109,8 +110,10 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         return np.frompyfunc(operation, len(arrays), 1)(*arrays)
 
     def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
-        if known := {np.where: _where, np.clip: _clip}.get(function):
-            return known(*operands, **options)
+        if function is np.where:
+            return _where(*operands)
+        if function is np.clip:
+            return _clip(*operands, **options)
         return function(*_in_arrays(operands), **options)
 
     def __getattr__(self, name: str) -> Any:
@@ -136,11 +139,6 @@ class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
         )
 
     __int__ = __index__ = __float__
-
-
-# In place of the mixin's `+=` and so on, which would write into the symbol.
-for _name in ("add", "sub", "mul", "truediv", "pow"):
-    setattr(Symbol, f"__i{_name}__", getattr(Symbol, f"__{_name}__"))
 
 
 def _in_arrays(value: Any) -> Any:
