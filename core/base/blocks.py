@@ -8,9 +8,9 @@ from ravine.core.elementwise import Array
 BLOCK = 500_000  # values
 
 
-def blocks(matrix: Array, report: Report = silent, width: int = 0) -> Iterator[Array]:
-    """Views of its rows. `width` is the length that the rows will grow to, if they do."""
-    rows = max(BLOCK // max(matrix.shape[1], width), 1)
+def blocks(matrix: Array, report: Report = silent) -> Iterator[Array]:
+    """Views of its rows."""
+    rows = max(BLOCK // matrix.shape[1], 1)
     for first in range(0, len(matrix), rows):
         report(first / len(matrix))
         yield matrix[first : first + rows]

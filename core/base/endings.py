@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-import numpy as np
-
 from ravine.core.base.language import tr, translatable
 from ravine.core.elementwise import Array
 
@@ -21,10 +19,9 @@ def within_limit(w: Any) -> Any:
     return abs(w) <= DIVERGENCE_LIMIT
 
 
-def has_diverged(parameters: Array, loss: float = 0.0) -> bool:
-    """Whether a run with this array of parameters and this loss has diverged."""
-    in_range = within_limit(parameters.min(initial=0)) and within_limit(parameters.max(initial=0))
-    return not (in_range and np.isfinite(loss))
+def has_diverged(parameters: Array) -> bool:
+    """Whether any of these parameters is past the limit, or NaN."""
+    return not (within_limit(parameters.min(initial=0)) and within_limit(parameters.max(initial=0)))
 
 
 class Cause(Enum):

@@ -140,7 +140,6 @@ def _two_entries(matrix: Array) -> tuple[Any, Any]:
 def _whole_array_steps(problem: Problem, optimizer: Optimizer, x: Any, y: Any) -> Iterator[Step]:
     """The rule gets x and y as one array. With many starts, their axis comes last."""
     scheduled, point = copy.copy(optimizer), pair(x, y, np.shape(x))
-    scheduled.lr = optimizer.lr / max(problem.warmup, 1)
     rule = _Rule(scheduled, point)
     for t, factor, gradient in problem.stages(arrays=point.ndim > 1):
         scheduled.lr = optimizer.lr * factor

@@ -84,7 +84,7 @@ def map_basins(
     ends, loss = np.empty((2, count)), np.empty(count)
     basin, steps = np.empty(count, int), np.empty(count, int)
     finder, walks, done = MinimumFinder(f) if judged else None, 0, 0
-    for piece in run_all(problem, optimizer, starts, {}, report, trails=judged):
+    for piece in run_all(problem, optimizer, starts, report, trails=judged):
         cells, walks, done = piece.cells, walks + piece.walks, done + len(piece.loss)
         ends[:, cells], loss[cells] = piece.ends, piece.loss
         if finder:

@@ -104,16 +104,10 @@ def _rebuilt(optimizer: Optimizer, settings: Mapping[str, float]) -> Optimizer:
 
 
 def run_all(
-    problem: Problem,
-    optimizer: Optimizer,
-    starts: Array,
-    settings: Mapping[str, Array],
-    report: Report = silent,
-    *,
-    trails: bool = False,
+    problem: Problem, optimizer: Optimizer, starts: Array, report: Report, *, trails: bool
 ) -> Iterator[Piece]:
-    """Run from each of `starts[axis, cell]`, with `settings[key][cell]`."""
-    return _Batch(problem, optimizer, starts, settings, report, trails).pieces()
+    """Run from each of `starts[axis, cell]`."""
+    return _Batch(problem, optimizer, starts, {}, report, trails).pieces()
 
 
 @dataclass

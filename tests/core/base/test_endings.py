@@ -16,11 +16,6 @@ def test_floats_and_arrays_diverge_at_the_same_limit(value, fine):
     assert has_diverged(np.array([1.0, value, -1.0])) is not fine
 
 
-def test_a_loss_diverges_only_when_it_is_not_finite():
-    assert not has_diverged(np.ones(2), 1e300)
-    assert has_diverged(np.ones(2), math.nan)
-
-
 def test_an_ending_is_put_into_words():
     assert str(Ending(Cause.DIVERGED, 12)) == "diverged at step 12"
     assert str(Ending(Cause.HALTED, 3, "no {step}")) == "no {step} at step 3"
