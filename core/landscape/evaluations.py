@@ -1,9 +1,9 @@
 """Recording where an optimizer evaluates the gradient, which is the measure of its work."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,6 @@ class Recorded(Problem):
     """A problem that keeps, for each update of one run, the points where the gradient was taken."""
 
     visits: list[list[Point]] = field(default_factory=list, compare=False)
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        return cls(**{each.name: getattr(problem, each.name) for each in fields(Problem)})
 
     def stages(self, *, arrays: bool = False) -> Iterator[tuple[int, float, Gradient]]:
         self.visits.clear()  # an adapter may start again, with another shape

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from typing import Annotated, Any, Self
 
@@ -47,6 +47,11 @@ class Problem:
     def __post_init__(self) -> None:
         if self.planned is None:
             check_fields(self)
+
+    @classmethod
+    def of(cls, problem: "Problem") -> Self:
+        """The same problem as an instance of a subclass."""
+        return cls(**{each.name: getattr(problem, each.name) for each in fields(Problem)})
 
     def longer(self, extra: int) -> Self:
         """The same problem with `extra` more steps, in which lr keeps its last value."""

@@ -1,7 +1,7 @@
 """Checking that a plug-in takes the same steps in a batch of runs as it does in one run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,10 +26,9 @@ def checked_steps(
 
     Those runs reuse the batch's gradients, so rounding errors cannot grow.
     """
-    conditions = {each.name: getattr(problem, each.name) for each in fields(problem)}
     checked = {}
     for index in {round(place * (starts.shape[1] - 1)) for place in CHECKED_PLACES}:
-        replay = _Replay(**conditions)
+        replay = _Replay.of(problem)
         checked[index] = (
             replay,
             plain_steps(replay, optimizer_of(index), *starts[:, index].tolist()),
