@@ -55,9 +55,6 @@ class OptionalValue(Text):
 
     def argument(self, text: str) -> Any:
         if text and not self.is_text:
-            if "," in text:  # Python would read 0,5 as a tuple
-                with contextlib.suppress(BadInput):
-                    return parse_number(text)
             with contextlib.suppress(ValueError, SyntaxError, TypeError):
                 return ast.literal_eval(text.capitalize() if text.isalpha() else text)
             with contextlib.suppress(BadInput):

@@ -235,20 +235,6 @@ class Mine:
     assert run.describe() == "lr 0.1, sign, limit 2.5, tag 7"
 
 
-@pytest.mark.parametrize(
-    ("typed", "value"),
-    [("0,5", 0.5), ("-2,5e-1", -0.25), ("−1", -1.0), ("5", 5), ("1, 2", (1, 2)), ((0, 5), (0, 5))],
-)
-def test_a_none_default_takes_a_decimal_comma_or_a_tuple(load, typed, value):
-    load("""\
-class Mine:
-    def __init__(self, limit=None): self.limit = limit
-    def update(self, params, grads): pass
-""")
-    got = run_of(optimizer="mine", limit=typed).optimizer.build().new_instance().limit
-    assert (got, type(got)) == (value, type(value))
-
-
 TWO = """\
 class Good:
     def update(self, params, grads):
