@@ -151,7 +151,7 @@ class Page(PageLayout):
 
     def cancel_drag(self) -> bool:
         """End a drag of a slider or on a figure, and undo it. Return whether there was one."""
-        has_edited = self.store.gesture is not None
+        has_edited = self.store.gesture not in (None, "chosen")  # a choice is older than the drag
         parts: list[Canvas | Slider] = [*self._canvases, *self.findChildren(Slider)]
         was_dragged = any(part.end_drag() for part in parts)
         if was_dragged:

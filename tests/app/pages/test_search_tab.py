@@ -69,6 +69,15 @@ def test_a_dragged_box_is_the_next_round_and_the_earlier_one_stays(user, page):
     assert len(page.result.trials) == 24
 
 
+def test_escape_from_a_box_keeps_the_trial_that_was_chosen_before(user, page):
+    user.click(page.table, page.table.visualRect(page.table.model().index(4, 0)).center())
+    before = page.store.scene
+    assert before.search.chosen
+    user.drag(page.canvas, spot(page, 1e-2, 1e-5), spot(page, 1e-3, 1e-7), release=False)
+    user.press(Qt.Key.Key_Escape)
+    assert page.store.scene == before
+
+
 def test_narrowing_and_typing_set_one_next_round(user, page):
     user.click("Narrow")
     user.click("Narrow")
