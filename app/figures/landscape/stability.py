@@ -107,7 +107,8 @@ class StabilityFigure(PathsFigure):
         return [] if self.result.map is None else [NotePlot("", self.map_axes)]
 
     def backdrop_key(self) -> Hashable:
-        return super().backdrop_key(), self.result.map
+        chosen = self.result.chosen  # a curve has its colour
+        return super().backdrop_key(), self.result.map, chosen and chosen.colour
 
     def paint_backdrop(self, painter: Painter) -> None:
         race = self.result

@@ -1,5 +1,7 @@
 import numpy as np
-from PyQt6.QtCore import QRectF
+from PyQt6.QtCore import QRectF, QSize
+
+from ravine.app.drawing.raster import Raster
 
 SGD = {"optimizer": "sgd", "lr": 0.02, "colour": 2}
 BOWL = {"surface": "x^2+y^2", "start": [-4, 3], "steps": 30}
@@ -44,3 +46,11 @@ def test_a_stability_cell_has_the_colour_that_the_colour_bar_gives_its_loss(draw
     assert picture.shows(picture.theme.run(2), axes.place(0.03, 0.8))  # the run's own setting
     assert picture.shows(picture.theme.ink, axes.place(1.5, 0.5), radius=6)  # lr = 1 + momentum
     assert picture.says("diverged")
+
+
+def test_the_stability_curve_follows_a_change_of_its_runs_colour(draw):
+    maps, size, raster = {"size": 32, "y_axis": "none"}, QSize(960, 570), Raster()
+    for colour in (2, 3):
+        runs = [SGD | {"colour": colour}]
+        figure = draw("stability", landscape=BOWL | {"runs": runs}, maps=maps).figure
+        assert raster.image(figure, 30, size, 1) == Raster().image(figure, 30, size, 1)
