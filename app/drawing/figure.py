@@ -70,6 +70,10 @@ class Figure(Generic[Result]):
             self.last_step or self.length * self.steps_per_position,
         )
 
+    def position_of(self, count: int) -> int:
+        """The last position at which no more than `count` units have passed."""
+        return self.length if count >= self.count(self.length) else count // self.steps_per_position
+
     def backdrop_key(self) -> Hashable:
         """Figures of one class and size with equal keys have the same backdrop."""
         return self

@@ -95,8 +95,9 @@ class Animation:
             scene = scene.put(["landscape"], {"azimuth": (azimuth + 180) % 360 - 180})
         figure = self._still or self._figure(scene, self._result_for(scene))
         if self.options.step is not None:
-            return figure, min(self.options.step // figure.steps_per_position, figure.length)
-        return figure, figure.length * (1 if self._sweep else progress)
+            return figure, figure.position_of(self.options.step)
+        # Without rounding, 50 × (29 / 50) would fall just short of step 29.
+        return figure, round(figure.length * (1 if self._sweep else progress), 9)
 
     def image(self, progress: float, pixels: tuple[int, int] | None = None) -> QImage:
         size = QSize(*(pixels or self.options.pixels))

@@ -188,6 +188,19 @@ def test_numbered_frames_and_a_sweep(tmp_path):
     ).all()
 
 
+def test_a_frame_for_each_step_skips_none():
+    options = Options(frames=True, seconds=1, fps=51)
+    animation = Animation(Scene.read({"landscape": {"steps": 50}}), options, moves=True)
+    frames = map(animation.at, options.moments())
+    assert [figure.count(position) for figure, position in frames] == list(range(51))
+
+
+def test_a_still_of_the_last_step_shows_it_even_if_playback_takes_several_at_once():
+    scene = Scene.read(SMALL | {"view": "training", "training": {"steps": 401, "hidden": [2]}})
+    figure, position = Animation(scene, Options(step=401)).at(1.0)
+    assert figure.steps_per_position == 2 and figure.count(position) == 401
+
+
 def test_the_view_holds_still_during_a_sweep():
     animation = Animation(Scene(), Options(sweep="start=-7,2:3,-4"), moves=True)
     (view,) = {animation.at(progress)[0].result.bounds for progress in (0, 0.3, 1)}
