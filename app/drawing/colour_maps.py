@@ -41,7 +41,7 @@ class ColourMap:
 
 
 @lru_cache(maxsize=16)
-def surface_map(theme: Theme, name: str = "ocean") -> ColourMap:
+def surface_map(theme: Theme, name: str) -> ColourMap:
     """From the lowest part of a surface at 0 to the highest at 1."""
     colours = SURFACE_COLOURS[name][theme.name]
     return ColourMap(colours)

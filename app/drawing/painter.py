@@ -162,27 +162,18 @@ class Painter(ShapePainter):
             )
 
     def paragraph(
-        self,
-        rect: QRectF,
-        text: str,
-        colour: Colour | None = None,
-        *,
-        size: int = NORMAL,
-        bold: bool = False,
-        centred: bool = False,
-    ) -> float:
-        """Draw plain text, wrapped to a rectangle's width, and return its height."""
-        lines, spacing = wrapped(text, rect.width(), size, bold), LINE_SPACING * size
-        height, colour = len(lines) * spacing, colour or self.theme.muted
+        self, rect: QRectF, text: str, *, size: int = NORMAL, centred: bool = False
+    ) -> None:
+        """Draw muted plain text, wrapped to a rectangle's width."""
+        lines, spacing = wrapped(text, rect.width(), size), LINE_SPACING * size
         x, top = rect.left(), rect.top()
         if centred:
-            x, top = rect.center().x(), rect.center().y() - height / 2
+            x, top = rect.center().x(), rect.center().y() - len(lines) * spacing / 2
         for index, line in enumerate(lines):
             y = top + (index + 0.5) * spacing
             self.text(
-                x, y, line, colour, size=size, bold=bold, align="centre" if centred else "left"
+                x, y, line, self.theme.muted, size=size, align="centre" if centred else "left"
             )
-        return height
 
     def marker(
         self,

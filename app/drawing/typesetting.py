@@ -3,7 +3,6 @@
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 from xml.etree import ElementTree
 
 from PyQt6.QtCore import QByteArray, QRectF
@@ -11,7 +10,7 @@ from PyQt6.QtGui import QColor, QPainter
 from PyQt6.QtSvg import QSvgRenderer
 
 from ravine.app.drawing.painter import Painter
-from ravine.app.drawing.theme import LARGE, Colour
+from ravine.app.drawing.theme import Colour
 from ravine.core.base.errors import BadInput, quoted
 from ravine.core.base.language import tr
 
@@ -69,19 +68,6 @@ def _depth(element: ElementTree.Element) -> int:
     return is_group + max(map(_depth, element), default=0)
 
 
-def paint_formula(
-    painter: Painter,
-    x: float,
-    y: float,
-    formula: Formula,
-    colour: Colour | None = None,
-    *,
-    size: float = LARGE,
-    align: Literal["left", "centre", "right"] = "left",
-) -> QRectF:
-    """Paint a formula in line with `Painter.text` at the same y, and return where it is."""
-    box = formula.box(size)
-    shift = box.width() * {"left": 0, "centre": 0.5, "right": 1}[align]
-    box.translate(x - shift, y + AXIS * size)
-    formula.draw(painter.qt, box, colour or painter.theme.ink)
-    return box
+def paint_formula(painter: Painter, x: float, y: float, formula: Formula, *, size: float) -> None:
+    """Paint a formula in line with `Painter.text` at the same x and y."""
+    formula.draw(painter.qt, formula.box(size).translated(x, y + AXIS * size), painter.theme.ink)

@@ -2,12 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QColor, QImage, QPainter
 
 from ravine.app.drawing.geometry import pixels_of
-from ravine.app.drawing.painter import Look, Painter
-from ravine.app.drawing.typesetting import paint_formula, typeset
+from ravine.app.drawing.typesetting import typeset
 from ravine.core.base.errors import BadInput
 
 
@@ -15,8 +13,8 @@ def painted(latex):
     image = QImage(300, 120, QImage.Format.Format_RGB32)
     image.fill(QColor("white"))
     with QPainter(image) as qt_painter:
-        painter = Painter(qt_painter, Look(), QRectF(0, 0, 300, 120), 1)
-        box = paint_formula(painter, 150, 60, typeset(latex), "#ff0000", size=30, align="centre")
+        box = typeset(latex).box(30).translated(100, 70)
+        typeset(latex).draw(qt_painter, box, "#ff0000")
     return box, pixels_of(image).copy()
 
 
@@ -27,7 +25,6 @@ def test_a_formula_fills_its_box_in_one_colour_on_any_thread(qapp):
         rows, columns = np.nonzero(pixels != QColor("white").rgb())
         drawn = columns.min(), rows.min(), columns.max(), rows.max()
         assert drawn == pytest.approx(box.getCoords(), abs=8)  # the box has side bearings
-        assert box.center().x() == pytest.approx(150)
         assert (pixels >> 16 & 255 == 255).all()
 
 
