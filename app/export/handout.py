@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import repeat
 from pathlib import Path
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF, QSize, QSizeF, Qt
@@ -29,13 +29,13 @@ INDENT, GAP, WRITING_LINE = 26, 14, 28
 
 
 def write_handout(
-    scenes: Sequence[Scene], options: Options, result: object, file: Path, report: Report
+    scenes: Sequence[Scene], options: Options, results: Sequence[object], file: Path, report: Report
 ) -> None:
-    """Each scene starts a page. `result` is that of the first scene, or None."""
+    """Each scene starts a page. A result that is None is computed."""
     scenes = [scene.without_answers() for scene in scenes]
     first, count = scenes[0], len(scenes)
     reports = [subtask(report, index, count) for index in range(count)]
-    animations = map(Animation, scenes, repeat(options), chain([result], repeat(None)), reports)
+    animations = map(Animation, scenes, repeat(options), results, reports)
     # A file can carry one scene, so the handout of a folder carries none.
     carried = stamp(first, options.write()) if count == 1 else b""
     title = (first.lesson.translated().heading or first.title) if count == 1 else ""

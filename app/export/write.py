@@ -65,15 +65,12 @@ def _write_pictures(
     report: Report,
 ) -> None:
     scene, view = scenes[0], find_view(scenes[0].view)
-    # The helper process that paints has no model of the user's, so its results are computed here.
-    if scene.shown().activations.model and options.sweep:
-        result = results_of_model(scene, options, options.moves(suffix), report)
-    elif result is None and scene.uses_own_model:
-        result = view.compute(scene, report)
+    result = _with_own_model(scene, options, result, suffix, report)
     if options.is_handout:
         from ravine.app.export.handout import write_handout
 
-        call_with_qt(write_handout, scenes, options, result, drafts[0], report=report)
+        later = [_with_own_model(each, options, None, suffix, report) for each in scenes[1:]]
+        call_with_qt(write_handout, scenes, options, [result, *later], drafts[0], report=report)
         return
     clip_cost(scene, options, suffix).check(tr(ADVICE))
     if result is None and view.slow and not options.sweep and not runs_here():
@@ -81,6 +78,17 @@ def _write_pictures(
         call_with_qt(check_drawable, scene, options, report=report)
         result = view.compute(scene, report)
     call_with_qt(paint, scene, options, result, suffix, drafts, report=report)
+
+
+def _with_own_model(
+    scene: Scene, options: Options, result: object, suffix: str, report: Report
+) -> object:
+    """The process that paints has no model of the user's, so its results are computed here."""
+    if scene.shown().activations.model and options.sweep:
+        return results_of_model(scene, options, options.moves(suffix), report)
+    if result is None and scene.uses_own_model:
+        return find_view(scene.view).compute(scene, report)
+    return result
 
 
 def _write_numbers(

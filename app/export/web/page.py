@@ -29,20 +29,22 @@ def page_html(
     """Several scenes make a course. `result` is that of the first scene, or None."""
     for scene in scenes:
         clip_cost(scene, options, PAGE).check(tr("Export it without the sweep."))
-    results = [] if result is None or options.sweep else [result]
+    results = {} if result is None or options.sweep else {0: [result]}
     # The helper process that paints has no model of the user's, so its results are computed here.
-    if scenes[0].uses_own_model:
-        variants = offer_of(scenes[0], options.sweep, brief=False).variants
-        results = [
-            find_view(each.scene.view).compute(each.scene, subtask(report, index, len(variants)))
-            for index, each in enumerate(variants)
-        ]
+    for number, scene in enumerate(scenes):
+        if scene.uses_own_model:
+            variants = offer_of(scene, options.sweep, brief=len(scenes) > 1).variants
+            results[number] = [
+                find_view(each.scene.view).compute(each.scene, subtask(report, n, len(variants)))
+                for n, each in enumerate(variants)
+            ]
     return call_with_qt(_build, scenes, options, results, report=report)
 
 
 def _build(
-    scenes: Sequence[Scene], options: Options, results: Sequence[object], report: Report
+    scenes: Sequence[Scene], options: Options, results: dict[int, list[object]], report: Report
 ) -> str:
+    """`results` holds what is known of each scene's variants, by the scene's index."""
     is_course = len(scenes) > 1
     lesson_files = [built_in_file(scene.edit(title="")) for scene in scenes]
     groups = [tr(lesson_group(file)) if file else "" for file in lesson_files]
@@ -64,7 +66,7 @@ def _build(
         part(0.0)
         with named(numbered[index]):
             viewer = _live_viewer(scene, options, offer) or pictures_viewer(
-                offer, options, () if index else results, part, brief=is_course
+                offer, options, results.get(index, ()), part, brief=is_course
             )
         key = _key(scene.lesson.heading or scene.title, [chapter.key for chapter in chapters])
         group, lesson = groups[index] if all(groups) else "", scene.lesson.translated()

@@ -108,6 +108,27 @@ def test_a_script_can_sweep_a_models_row_and_its_figure_claims_no_theory(torch, 
     assert "line: theory" not in (tmp_path / "still.svg").read_text(encoding="utf-8")
 
 
+FOLDER_SCRIPT = """\
+from ravine.app import render
+from ravine.core import load_plugin
+
+load_plugin("nets.py")
+render("scenes", "course.html")
+render("scenes", "course.pdf", preset="handout")
+"""
+
+
+@pytest.mark.slow
+def test_a_script_can_export_a_folder_whose_second_scene_has_a_model(torch, tmp_path):
+    (tmp_path / "nets.py").write_text(SOURCE.format(window=0, shift=0))
+    (folder := tmp_path / "scenes").mkdir()
+    (folder / "1.toml").write_text('view = "loss"')
+    (folder / "2.toml").write_text('view = "depth"\n[activations]\nmodel = "mine"')
+    subprocess.run([sys.executable, "-c", FOLDER_SCRIPT], cwd=tmp_path, check=True)
+    assert "mine in training mode" in (tmp_path / "course.html").read_text(encoding="utf-8")
+    assert b"/Count 2" in (tmp_path / "course.pdf").read_bytes()
+
+
 @pytest.mark.parametrize(
     "scene",
     [
