@@ -320,7 +320,7 @@ class Page(PageLayout):
         ready = self.work.complete and not (self.job.busy or self.stale or self.canvas.behind)
         if self._step_due is not None and ready and (figure := self.canvas.figure):
             step, self._step_due = self._step_due, None
-            self.playback.seek(step // figure.steps_per_position)
+            self.playback.seek(figure.position_of(step))
 
     def _finish(self) -> None:
         if self.view.starts_itself and self.isVisible() and self.playback.at_end:

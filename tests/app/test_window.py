@@ -284,6 +284,15 @@ def test_train_these_keeps_the_lessons_text(user):
     assert (window.store.scene.view, window.store.scene.lesson.text) == ("training", "mine")
 
 
+def test_a_dropped_still_of_a_trainings_last_step_pauses_there(user, tmp_path, training_on_threads):
+    training = {"steps": 401, "hidden": [2], "runs": [{}]}  # playback takes two steps at a time
+    scene = {"view": "training", "data": {"source": "moons"}, "training": training}
+    window = user.open()
+    drop(window, render(scene, tmp_path / "a.png", size="320x180", step=401))
+    user.wait()
+    assert window.page.canvas.figure.count(window.page.playback.position) == 401
+
+
 def test_a_dropped_still_pauses_at_its_step_and_fills_in_the_export_dialog(user, tmp_path):
     window = user.open()
     drop(window, render(None, tmp_path / "a.png", size="320x180", step=5, theme="dark"))
