@@ -29,7 +29,7 @@ from ravine.core.network.training.costs import (
 from ravine.core.network.training.diagnostics import DIAGNOSTICS
 from ravine.core.network.training.history import History
 from ravine.core.network.training.results import results_table
-from ravine.core.network.training.seeds import TrainedRun as TrainedRun
+from ravine.core.network.training.seeds import TrainedRun
 from ravine.core.network.training.snapshots import Recorder, Snapshots
 from ravine.core.network.training.tuning_budget import budget_notes
 from ravine.core.network.training_settings import Training

@@ -13,9 +13,10 @@ from ravine.app.drawing.geometry import inside
 from ravine.app.figures.training.overview import TrainingFigure
 from ravine.app.figures.training.quantities import loss_scale
 from ravine.core.base.endings import Cause, Ending
-from ravine.core.network.comparison import TrainedRun, compare
+from ravine.core.network.comparison import compare
 from ravine.core.network.training.boundary import plane_of
 from ravine.core.network.training.history import Checkpoint, History
+from ravine.core.network.training.seeds import TrainedRun
 from ravine.core.network.training_settings import TrainingRun
 from ravine.core.scene.file import load_scene
 
