@@ -52,6 +52,8 @@ class NamedLayer:
     is_unscaled: bool = False  # its attention does not divide the scores by √d
     is_identical: bool = False  # all its units compute the same
     sets_scale: bool = False  # it is a norm or an embedding, or ends in one
+    has_weights: bool = False
+    has_zero_weights: bool = False  # a whole matrix or gain in it is 0
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,18 @@ class _Check:
     value: float = 0.0
 
 
-def judge_named(layers: Sequence[NamedLayer]) -> Verdict:
-    """`layers` are in the order in which their calls end, so a block follows its parts."""
+def judge_named(layers: Sequence[NamedLayer], unregistered: str = "") -> Verdict:
+    """`layers` are in the order in which their calls end, so a block follows its parts.
+
+    `unregistered` names a module that uses weights which the model does not list.
+    """
     main = [layer.statistics for layer in layers if layer.is_main]
     forward = list(_forward_checks(layers))
     # After an overflow no gradient means anything, so no other layer is to blame for them.
     overflow = [check for check in forward if check.symptom is Symptom.OVERFLOW]
     backward = overflow or list(_backward_checks(layers))
+    if unregistered:
+        backward = [_Check(0, unregistered, Symptom.UNREGISTERED, Health.FAILING)]
     return Verdict(
         _first_of_the_worst(forward, [layer.output.std for layer in main]),
         _first_of_the_worst(backward, [x.gradient.std for x in main if x.gradient.count]),
@@ -89,6 +96,7 @@ def _first_of_the_worst(checks: Sequence[_Check], stds: Sequence[float]) -> Diag
 
 def _forward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
     last = max((i for i, layer in enumerate(layers) if layer.is_main), default=0)
+    zero_head = _zero_head(layers)
     first_size, usual_size, stream_size = 0.0, 1.0, 0.0
     for place, layer in enumerate(layers):
         found, size = layer.statistics, layer.statistics.output.size
@@ -100,7 +108,8 @@ def _forward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
             before, stream_size = stream_size, size * (layer.has_norm and not layer.sets_scale)
             if before:
                 measures.append((Symptom.LARGE, grade(stream_size / before, JUMP), size))
-        if not layer.is_main or place == last:  # a branch or a head may start at zero on purpose
+        # A branch or a head may start at zero on purpose.
+        if not layer.is_main or place == last or layer is zero_head:
             limits = LARGENESS_BEFORE_NORM if layer.is_main else LARGENESS_IN_BLOCK
             measures.append((Symptom.LARGE, grade(found.output.std, limits), size))
         elif layer.has_free_scale:
@@ -136,6 +145,7 @@ def _unit_checks(layer: NamedLayer, is_last: bool) -> Iterator[tuple[Symptom, He
 
 def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
     main = [layer for layer in layers if layer.is_main]
+    head = _zero_head(layers)
     last_effect = 0.0
     for place, layer in enumerate(reversed(layers)):
         found = layer.statistics
@@ -148,10 +158,10 @@ def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
             continue
         elif layer.is_main and not found.gradient.size:
             # A head that starts at zero stops the gradient only until its first update.
-            sizes = [each.statistics.output.size for each in main[-2:]]
-            is_head = sizes[0] and not sizes[-1]
-            health = Health.BORDERLINE if is_head else Health.FAILING
-            yield _Check(place, found.name, Symptom.ZERO, health)
+            if head and found.output.size:
+                yield _Check(place, head.statistics.name, Symptom.ZERO_HEAD, Health.BORDERLINE)
+            else:
+                yield _Check(place, found.name, Symptom.ZERO, Health.FAILING)
         elif layer.is_main and layer is not main[-1] and (effect := _effect(found)):
             last_effect = last_effect or effect
             factor = effect / last_effect
@@ -161,6 +171,12 @@ def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
             else:
                 health = grade(1 / factor, GRADIENT_SHRINKING)
                 yield _Check(place, found.name, Symptom.HAS_SHRUNK, health, 1 / factor)
+
+
+def _zero_head(layers: Sequence[NamedLayer]) -> NamedLayer | None:
+    """The last main layer that has weights, if those are 0."""
+    head = next((x for x in reversed(layers) if x.is_main and x.has_weights), None)
+    return head if head and head.has_zero_weights else None
 
 
 def _effect(layer: LayerStatistics) -> float:

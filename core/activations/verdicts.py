@@ -40,6 +40,8 @@ class Symptom(Enum):
     SHARP = auto()  # how much attention prefers one key
     UNSCALED = auto()  # the same
     DETACHED = auto()
+    UNREGISTERED = auto()
+    ZERO_HEAD = auto()
 
 
 @dataclass(frozen=True)

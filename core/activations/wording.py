@@ -55,6 +55,14 @@ WORDS = {
         translatable("the attention scores are not divided by √d"),
     ),
     Symptom.DETACHED: (translatable("detached"), translatable("no gradient arrives")),
+    Symptom.UNREGISTERED: (
+        translatable("unregistered weights"),
+        translatable("parameters() misses weights, such as those of a plain list, that are used"),
+    ),
+    Symptom.ZERO_HEAD: (
+        translatable("zero weights"),
+        translatable("no gradient passes before the first update, because the weights are 0"),
+    ),
 }
 # A user's model is judged one layer at a time, and by the root mean square.
 IN_ONE_LAYER = {
@@ -92,6 +100,8 @@ def headline(verdict: Verdict) -> str:
     if verdict.forward.health is Health.FAILING:
         return tr(_name(verdict.forward))
     name = _name(verdict.backward)
+    if verdict.backward.symptom is Symptom.UNREGISTERED:
+        return tr(name)
     return tr(OF_GRADIENT.get(name, translatable("{symptom} gradient")), symptom=tr(name))
 
 

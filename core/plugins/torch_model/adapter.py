@@ -20,6 +20,7 @@ from ravine.core.elementwise import Array
 from ravine.core.network.model import Hooks, Mode, Observation
 from ravine.core.network.model.parameters import Parameter, Parameters
 from ravine.core.plugins.torch_model import functions
+from ravine.core.plugins.torch_model.borrowing import keeping_gradients
 from ravine.core.plugins.torch_model.errors import place_of
 from ravine.core.plugins.torch_model.layer_choice import all_layers, has_parameters, is_block
 from ravine.core.plugins.torch_model.redrawing import EMBEDDINGS, is_norm
@@ -93,6 +94,7 @@ class TorchModel:
         self.module = module
         self.calls: list[Call] = []  # in the order in which they ended
         self.shown_calls: set[str] = set()
+        self._users: dict[Any, str] = {}  # the module that first used each of the weights
         self._shown = set(shown)
         self._names = {x: name for name, x in reversed(all_layers("", module))}
         self._names[module] = type(module).__name__
@@ -118,6 +120,11 @@ class TorchModel:
         """The name of the innermost module that has begun and not ended, as after an error."""
         return self._running[-1].name if len(self._running) > 1 else ""
 
+    def outside_weights(self) -> dict[Any, str]:
+        """Those that were used but are not among the module's, each with the name of its user."""
+        own = set(self.module.parameters())
+        return {weights: name for weights, name in self._users.items() if weights not in own}
+
     def load(self) -> None:
         """Give the module the values of `parameters`, without a copy where that is possible."""
         for p, values in self._views:
@@ -142,7 +149,7 @@ class TorchModel:
     def forward(self, x: Any, mode: Mode) -> Array:
         """Return zeros in the place of all the outputs that have a gradient, as one row."""
         x = mapped(lambda tensor: tensor.detach().clone(), x)  # the model may change its input
-        with torch.enable_grad(), functions.Watching(self._on_function):
+        with torch.enable_grad(), functions.Watching(self._on_function, self._on_weights):
             if isinstance(x, Mapping):
                 output = self.module(**x)
             else:
@@ -162,7 +169,8 @@ class TorchModel:
         outputs, self._outputs, self._is_going_back = self._outputs, [], True
         pieces = torch.from_numpy(grad[0]).split([x.numel() for x in outputs])
         grads = [piece.view(x.shape).to(x) for piece, x in zip(pieces, outputs, strict=True)]
-        torch.autograd.backward(outputs, grads)
+        with keeping_gradients(self.outside_weights()):  # these were not borrowed
+            torch.autograd.backward(outputs, grads)
 
     @contextmanager
     def hooked(self, hooks: Hooks) -> Iterator[None]:
@@ -270,6 +278,9 @@ class TorchModel:
         if tensor is None:
             return []
         return [call for call in reversed(self.calls[-MAX_CALLS:]) if call.output() is tensor]
+
+    def _on_weights(self, weights: Any) -> None:
+        self._users.setdefault(weights, self.running or self._names[self.module])
 
     def _on_function(self, function: Any, args: Any, kwargs: Any, result: Any) -> None:
         if not self._running:

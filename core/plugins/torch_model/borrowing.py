@@ -1,7 +1,7 @@
 """Runs a user's model on copies of its tensors, and then puts everything back."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -41,6 +41,18 @@ def with_borrowed(model: Any, seed: int, work: Callable[[], T]) -> T:
         _copy_tensors(model)
         result: T = SeededRandom(seed).call(work)
     return result
+
+
+@contextmanager
+def keeping_gradients(tensors: Iterable[Any]) -> Iterator[None]:
+    saved = [(tensor, tensor.grad) for tensor in tensors]
+    try:
+        for tensor, _ in saved:
+            tensor.grad = None  # a backward pass would add to the old one in place
+        yield
+    finally:
+        for tensor, grad in saved:
+            tensor.grad = grad
 
 
 @contextmanager

@@ -29,14 +29,23 @@ WATCHED |= {functional.scaled_dot_product_attention, functional.multi_head_atten
 
 
 class Watching(TorchFunctionMode):  # type: ignore[misc]
-    """Calls `seen(function, args, kwargs, result)` after each of the WATCHED functions."""
+    """Calls `seen(function, args, kwargs, result)` after each of the WATCHED functions.
 
-    def __init__(self, seen: Callable[[Any, Any, Any, Any], None]) -> None:
+    Calls `used(weights)` whenever a function's result depends on weights that need a gradient.
+    """
+
+    def __init__(
+        self, seen: Callable[[Any, Any, Any, Any], None], used: Callable[[Any], None]
+    ) -> None:
         super().__init__()
-        self._seen = seen
+        self._seen, self._used = seen, used
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
+        if isinstance(result, torch.Tensor) and result.grad_fn:
+            for x in (*args, *(kwargs or {}).values()):
+                if isinstance(x, torch.nn.Parameter) and x.requires_grad:
+                    self._used(x)
         if func in WATCHED and args and any(True for _ in floats_in(result)):
             with torch.no_grad():
                 self._seen(func, args, kwargs or {}, result)

@@ -38,12 +38,13 @@ class Prober:
 
     def __init__(self, title: str, make: Callable[[], Any], layers: Sequence[str] = ()) -> None:
         self._title, self._make, self._layers = title, make, layers
+        self._registered: set[Any] = set()
         self._results = Cache[Probed](4 * MAX_ROWS)
 
     def probed(self, initializer: Initializer, seed: int, block: str, report: Report) -> Probed:
         def compute() -> Probed:
-            work = partial(self._measure, initializer, seed, block, report)
             module, _ = stoppable(lambda: self._made, waiting(report, 0))
+            work = partial(self._measure, initializer, seed, block, report)
             return with_borrowed(module, seed, work)
 
         return self._results.get((initializer, seed, block), compute)
@@ -61,6 +62,7 @@ class Prober:
                 )
             )
         check_module(made[0])
+        self._registered = set(made[0].parameters())  # before borrowing puts copies in their place
         return made[0], made[1]
 
     def _measure(self, initializer: Initializer, seed: int, block: str, report: Report) -> Probed:
@@ -111,15 +113,19 @@ class Prober:
                 is_unscaled=call.is_unscaled,
                 is_identical=call.is_identical,
                 sets_scale=call.sets_scale,
+                has_zero_weights=_has_zero_weights(call.module),
+                has_weights=layer_choice.has_parameters(call.module),
             )
             for call in model.calls
             if call.depends_on_weights or not has_weights
         ]
+        outside = model.outside_weights()
+        unregistered = next((outside[x] for x in outside if x not in self._registered), "")
         called = {call.module for call in model.calls}
         inner = layer_choice.all_layers("", module)
         return Probed(
             replace(profile, layers=layers),
-            judge_named(judged),
+            judge_named(judged, unregistered),
             tuple(name for name, x in inner if x in called and layer_choice.is_block(x)),
             Subject(self._title, is_training, block, len(shown), available),
             COUNTED if is_sampled else None,
@@ -137,6 +143,10 @@ class Prober:
                 return {x for _, x in layer_choice.named_layers(module, self._layers)}, 0
         layers = layer_choice.main_layers("", module)
         return {x for _, x in layer_choice.readable(layers)}, len(layers)
+
+
+def _has_zero_weights(module: Any) -> bool:
+    return any(not x.any() for name, x in module.named_parameters() if name.endswith("weight"))
 
 
 def _completed(layer: LayerStatistics, call: Call) -> LayerStatistics:

@@ -250,3 +250,53 @@ def test_a_value_that_is_not_finite_is_blamed_on_one_layer_in_both_directions():
     nn.init.constant_(model[1].bias, float("nan"))
     verdict = probe(model, torch.ones(8, 4), initializers=["as-is"]).findings[0].verdict
     assert (verdict.forward.layer, verdict.backward.layer) == ("1", "1")
+
+
+@pytest.mark.parametrize("ending", [[], [nn.LogSoftmax(1)]])
+@pytest.mark.parametrize("bias", [0.0, 0.1])
+def test_a_head_that_starts_at_zero_is_named_and_does_not_fail(ending, bias):
+    model = he(mlp((64, 64, 64))).extend(ending)
+    head = len(model) - 1 - len(ending)
+    nn.init.zeros_(model[head].weight)
+    nn.init.uniform_(model[head].bias, -bias, bias)
+    report = probe(model, torch.randn(ROWS))
+    assert (report.verdict.health, report.verdict.backward.layer) == (Health.BORDERLINE, str(head))
+    assert f"the weights are 0 in '{head}'" in str(report)
+
+
+class Listed(nn.Module):
+    def __init__(self, container):
+        super().__init__()
+        self.hidden = container([nn.Linear(64, 64), nn.Linear(64, 64)])
+        self.head = nn.Linear(64, 10)
+
+    def forward(self, x):
+        for layer in self.hidden:
+            x = F.relu(layer(x))
+        return self.head(x)
+
+
+def test_layers_in_a_plain_list_are_named_unless_they_are_frozen():
+    assert verdict_of(Listed(nn.ModuleList), ROWS).health is Health.HEALTHY
+    model = Listed(list)
+    model.hidden[0].bias.grad = torch.ones(64)
+    verdict = verdict_of(nn.Sequential(nn.Linear(64, 64), model), ROWS)
+    assert (headline(verdict), verdict.layer) == ("unregistered weights", "1")
+    assert headline(verdict_of(model, ROWS)) == "unregistered weights"
+    assert model.hidden[0].weight.grad is None and model.hidden[0].bias.grad.eq(1).all()
+    nn.ModuleList(model.hidden).requires_grad_(False)
+    assert verdict_of(model, ROWS).health is Health.HEALTHY
+
+
+def test_a_layer_that_is_made_anew_in_every_call_is_named():
+    model = Listed(list)
+    model.forward = lambda x: model.head(nn.Linear(64, 64)(x))
+    assert headline(verdict_of(model, ROWS)) == "unregistered weights"
+
+
+def test_registered_weights_may_also_be_in_a_plain_list():
+    model = Listed(nn.ModuleList)
+    weights = [layer.weight for layer in model.hidden]
+    model.forward = lambda x: model.head(x @ weights[0] @ weights[1])
+    assert verdict_of(model, ROWS).health is Health.HEALTHY
+    assert weights[0].grad is None
