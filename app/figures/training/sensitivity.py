@@ -126,6 +126,7 @@ class SensitivityFigure(Figure[TuningResult]):
             brief.append(tr("Arrow: above the scale."))
         done = [tried for tried in result.runs if not tried.sensitivity.due]
         remarks = describe_findings({tried.label: tried.sensitivity.finding for tried in done})
+        remarks = sentences(result.note_on_rates_in_use, remarks)
         return [budget, (sentences(*marks), sentences(*brief)), (remarks,)]
 
 

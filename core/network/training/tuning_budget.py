@@ -64,6 +64,18 @@ def budget_notes(dataset: Dataset, training: Training) -> list[tuple[str, ...]]:
     return [budget, (remarks,)] if remarks else [budget]
 
 
+def describe_other_seeds(rows_checksum: int, training: Training) -> str:
+    """For trials whose best rates are not those that the runs were tuned to. Otherwise empty."""
+    seeds = training.tuned.seeds
+    if seeds == training.seeds or not findings(rows_checksum, training):
+        return ""
+    return tr_count(
+        "The runs train with other rates, which were tuned with {count} seed.",
+        "The runs train with other rates, which were tuned with {count} seeds.",
+        seeds,
+    )
+
+
 def describe_budget(rates: int, seeds: int, validation_rows: int) -> tuple[str, str]:
     """Its wordings, longest first."""
     values = {"rates": rates, "rows": validation_rows}

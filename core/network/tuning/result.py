@@ -12,7 +12,11 @@ from ravine.core.base.language import sentences, tr
 from ravine.core.base.summary import Average, Cell, Column, Summary
 from ravine.core.network.data import Data
 from ravine.core.network.search.trials import TrialOutcome
-from ravine.core.network.training.tuning_budget import describe_budget, describe_findings
+from ravine.core.network.training.tuning_budget import (
+    describe_budget,
+    describe_findings,
+    describe_other_seeds,
+)
 from ravine.core.network.training_settings import Training, TrainingRun
 from ravine.core.network.tuning.grid import RATES, best_place, next_places, rate_at
 from ravine.core.network.tuning.trials import TuningInputs, tuning_inputs
@@ -122,6 +126,11 @@ class Sensitivity:
             last += 1
         return self.rates[first : last + 1]
 
+    @property
+    def is_good_at_an_end(self) -> bool:
+        """Rates that were not tried may then be good too."""
+        return any(rate in (self.rates[0], self.rates[-1]) for rate in self.near_best)
+
 
 @dataclass(frozen=True, eq=False)
 class TriedRun:
@@ -148,6 +157,13 @@ class TuningResult:
     @property
     def is_complete(self) -> bool:
         return not any(tried.sensitivity.due for tried in self.runs)
+
+    @property
+    def note_on_rates_in_use(self) -> str:
+        """More seeds can move the best rates away from those that an earlier tuning chose."""
+        found = ((x.run, x.sensitivity.best) for x in self.runs if not x.sensitivity.due)
+        differs = any(best and run.edit(lr=best.lr) != run for run, best in found)
+        return describe_other_seeds(self.rows_checksum, self.training) if differs else ""
 
     def restyled(self, data: Data, training: Training) -> Self:
         """Take the names, colours, order and rates of settings that need no other trials."""
@@ -179,8 +195,10 @@ class TuningResult:
             Column("good_lr_to", tr("good to")),
             Column("diverged", tr("diverged")),
         )
+        open_ended = ", ".join(x.label for x in self.runs if x.sensitivity.is_good_at_an_end)
         parts = [
             describe_budget(RATES, self.training.seeds, self.validation_rows)[0],
+            self.note_on_rates_in_use,
             tr("A trial takes {steps:,} steps.", steps=self.training.steps),
             tr("± is the sample standard deviation.") if self.training.seeds > 1 else "",
             tr(
@@ -188,6 +206,8 @@ class TuningResult:
                 "and lower the loss at least half as much.",
                 factor=NEAR_BEST,
             ),
+            tr("{runs}: the good rates reach an end of the range that was tried.", runs=open_ended)
+            * bool(open_ended),
             tr("The last column counts the trials that diverged."),
             describe_findings({x.label: x.sensitivity.finding for x in self.runs}),
         ]

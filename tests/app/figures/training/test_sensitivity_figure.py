@@ -5,7 +5,7 @@ import pytest
 
 from ravine.app.figures.training.sensitivity import SensitivityFigure
 from ravine.core import load_scene
-from ravine.core.network.tuning import try_rates
+from ravine.core.network.tuning import try_rates, with_best_rates
 
 RUNS = [{"optimizer": "momentum"}, {"optimizer": "adam"}]
 TRAINING = {
@@ -44,3 +44,16 @@ def test_scores_are_on_the_curve_and_divergence_is_outside_the_plot(draw, result
 )
 def test_no_text_is_cut_or_overlaps(text_faults, result, options):
     assert text_faults(SCENE, result, **options) == []
+
+
+def test_it_says_when_the_runs_keep_rates_that_were_tuned_with_other_seeds(draw, result):
+    with ThreadPoolExecutor(1) as pool:
+        one_seed = try_rates(SCENE.data, SCENE.training.edit(seeds=1), executor=pool)
+    assert [x.sensitivity.best.lr for x in one_seed.runs] != [
+        x.sensitivity.best.lr for x in result.runs
+    ]
+    words = "other rates, which were tuned with 1 seed."
+    for tuning, differs in ((one_seed, True), (result, False)):
+        shown = result.restyled(SCENE.data, with_best_rates(tuning).edit(seeds=2))
+        assert (words in shown.summary().caption) == differs
+        assert draw(SensitivityFigure, shown).says(words) == differs

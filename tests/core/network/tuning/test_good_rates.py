@@ -1,6 +1,7 @@
 import numpy as np
 
-from ravine.core import Data, table
+from ravine.core import Data, load_scene, table
+from ravine.core.network.tuning import try_rates
 
 
 def test_a_rate_that_learns_nothing_is_not_good_on_noisy_data():
@@ -15,3 +16,15 @@ def test_a_rate_that_learns_nothing_is_not_good_on_noisy_data():
     halfway = (untrained + best) / 2
     pairs = zip(trials["lr"], trials["validation_loss"], strict=True)
     assert found["good_lr_from"] == [min(lr for lr, loss in pairs if loss <= halfway)]
+
+
+def test_the_caption_names_a_run_whose_good_rates_reach_an_end_of_the_range():
+    runs = [{"optimizer": "sgd"}, {"optimizer": "adagrad"}, {"optimizer": "adam"}]
+    training = {"hidden": [], "steps": 30, "runs": runs}
+    scene = load_scene({"data": {"source": "moons"}, "training": training})
+    result = try_rates(scene.data, scene.training)
+    summary = result.summary()
+    named = summary.caption.split(": the good rates reach")[0].split(". ")[-1].split(", ")
+    ends = [{rate.lr for rate in x.sensitivity.rates[::14]} for x in result.runs]
+    expected = [row[0] for row, end in zip(summary.cells, ends, strict=True) if end & set(row[3:5])]
+    assert named == expected and 0 < len(named) < len(runs)
