@@ -167,7 +167,7 @@ class CurvesPanel:
             if self.quantity.shows_values:
                 value = self._score(trained_run, scores, step)
         y = min(max(y, plot.top()), plot.bottom())
-        return EndLabel(x, y, ink, trained_run.label * self.names, value)
+        return EndLabel(x, y, colour, trained_run.label * self.names, value)
 
     def _paint_ending(self, painter: Painter, at: list[float], ink: str, diverged: bool) -> None:
         plot = self.axes.rect

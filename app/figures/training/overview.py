@@ -100,11 +100,12 @@ class TrainingFigure(Figure[Comparison]):
         rows, columns = (count, 1) if stacked else (1, count)
         height = rect.height() / rows - PLOT_FRAME + 8 * stacked
         values = quantities[-1].shows_values
-        margin = labels_width(learners, names=True, values=values)
+        margin = labels_width(learners, self.look, names=True, values=values)
         has_height = len(learners) * LINE <= height
         names = has_height and margin <= min(0.3 * rect.width(), rect.width() - 160 * columns)
         if not names:
-            margin = labels_width(learners, names=False, values=values) * (has_height and values)
+            margin = labels_width(learners, self.look, names=False, values=values)
+            margin *= has_height and values
         cells = grid_of(rect.adjusted(0, 0, -margin, -15 * stacked), rows, columns, 4)
         lefts = [ticks_width(quantity.scale, height) for quantity in quantities]
         keyed, panels = quantities[0 if stacked else -1], []  # one key serves equal lines

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QRectF
 
+from ravine.app.drawing.painter import Painter
 from ravine.app.figures.training.overview import TrainingFigure
 from ravine.app.figures.training.quantities import TITLES, diagnostic_scale, plotted, score_scale
 from ravine.core.base.endings import Cause, Ending
@@ -173,3 +174,24 @@ def test_a_curve_stays_on_its_sample_and_its_last_dot_is_on_all_the_rows(draw):
         assert not picture.shows(colour, panel.axes.place(15, (on_sample + on_all) / 2))
     assert picture.says("90.0%") and picture.says("scored on 10 rows")
     assert not draw(TrainingFigure, trained()).says("scored on")
+
+
+def test_in_print_each_score_has_its_runs_marker_beside_it(monkeypatch, text_faults):
+    markers, labels = [], []
+    real_text = Painter.text
+
+    def text(painter, x, y, words, *arguments, **options):
+        if isinstance(words, tuple) and words[0].endswith("%"):
+            labels.append((x, y, arguments[0]))
+        return real_text(painter, x, y, words, *arguments, **options)
+
+    def marker(painter, x, y, colour, radius=5):
+        markers.append((x, y, painter.theme.run(colour)))
+
+    monkeypatch.setattr(Painter, "text", text)
+    monkeypatch.setattr(Painter, "run_marker", marker)
+    runs = [{"optimizer": name} for name in ("sgd", "momentum", "adagrad", "adam")]
+    assert text_faults(scene(runs), preset="column", style="print") == []
+    assert len(labels) >= len(runs)
+    for x, y, ink in labels:
+        assert any(0 < x - m[0] < 10 and abs(y - m[1]) < 1 and m[2] == ink for m in markers)
