@@ -180,6 +180,14 @@ def key_ticks(levels: Levels, gap: float) -> list[tuple[float, str]]:
         near_low = (value for value in near_low if levels.band_fraction(value) >= gap)
         signed = (sign * value for value in round_values for sign in (1, -1))
         values = [0, *signed, *values, *near_low]
+    ticks = _spaced(levels, values, gap)
+    if len(ticks) < 2:  # one in the middle of a short key shows no scale, so try the ends
+        finer = [value for value, _ in linear.ticks(10)]
+        ticks = max(ticks, _spaced(levels, finer[:1] + finer[-1:], gap), key=len)
+    return ticks
+
+
+def _spaced(levels: Levels, values: list[float], gap: float) -> list[tuple[float, str]]:
     ticks: list[tuple[float, str]] = []
     for value in values:
         if levels.low - 1e-3 * (levels.values[0] - levels.low) <= value <= levels.high:

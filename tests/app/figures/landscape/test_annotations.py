@@ -129,3 +129,10 @@ def test_long_notes_and_labels_are_whole(text_faults, view, text):
 def test_a_log_key_has_no_long_number_at_its_bottom():
     ticks = key_ticks(Levels(0.3723, 20.97, 2.156), 0.06)
     assert min(ticks)[1] == "0.5"
+
+
+def test_a_short_key_has_two_numbers_even_if_the_roundest_is_in_its_middle():
+    levels = Levels(0.6, 1.9, 0.6)
+    assert 0.4 < levels.band_fraction(1) < 0.6
+    (first, _), (second, _) = key_ticks(levels, 0.6)
+    assert abs(first - second) >= 0.6
