@@ -147,7 +147,9 @@ def envelope(points: Array) -> Array:
     low, high = (extreme.reduceat(points[:, 1], starts) for extreme in (np.fmin, np.fmax))
     rising = np.append(points[starts[1:], 1], points[-1, 1]) >= points[starts, 1]
     y = np.column_stack([np.where(rising, low, high), np.where(rising, high, low)]).ravel()
-    return np.vstack([points[:1], np.column_stack([points[starts, 0].repeat(2), y]), points[-1:]])
+    # With both at one x, a smooth curve would become a staircase.
+    x = points[np.column_stack([starts, np.append(starts[1:], len(points)) - 1]).ravel(), 0]
+    return np.vstack([points[:1], np.column_stack([x, y]), points[-1:]])
 
 
 def up_to(points: Array, position: float) -> Array:

@@ -36,6 +36,12 @@ def test_a_thinned_curve_keeps_its_spikes():
     assert len(kept) < 700 and (kept[:, 1].min(), kept[:, 1].max()) == (-7, 9)
 
 
+def test_a_thinned_slope_does_not_become_a_staircase():
+    x = np.linspace(0, 100, 401)
+    kept = envelope(np.column_stack([x, 3 * x]))
+    assert len(kept) < 210 and kept[:, 1] == pytest.approx(3 * kept[:, 0])
+
+
 @pytest.mark.parametrize(
     ("scale", "labels"),
     [
