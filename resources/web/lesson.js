@@ -12,6 +12,7 @@ import { asRecord, button, element, fill, TEXTS } from "./elements.js";
  * @property {Prose} exercise
  * @property {Question[]} questions
  * @property {string} letters
+ * @property {number} version A checksum of the questions and their choices.
  *
  * @typedef {object} LessonHost
  * @property {(answers: Record<string, unknown>) => void} save
@@ -172,6 +173,7 @@ export class LessonBox {
     this.replies.forEach(({ guess, shown }, index) => {
       if (guess || shown) answers[index + 1] = shown ? { guess, shown } : { guess };
     });
+    if (Object.keys(answers).length) answers.version = this.lesson.version;
     this.host.save(answers);
   }
 }

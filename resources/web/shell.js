@@ -116,8 +116,19 @@ class Shell {
   followAddress() {
     const { isDamaged, state } = this.address;
     const index = PAGE.chapters.findIndex(({ key }) => key === state.at);
-    this.message.replaceChildren(isDamaged || (state.at && index < 0) ? TEXTS.damaged : "");
+    const damage = isDamaged || (state.at && index < 0) ? TEXTS.damaged : "";
+    this.message.replaceChildren(this.hasOtherAnswers() ? TEXTS.otherVersion : damage);
     this.open(Math.max(index, 0));
+  }
+
+  /** Whether the link was made before a lesson was renamed, or its questions were changed. */
+  hasOtherAnswers() {
+    return Object.keys(this.address.state).some((key) => {
+      const answers = this.saved("answers", key);
+      const lesson = PAGE.chapters.find((chapter) => chapter.key === key)?.lesson;
+      if (!lesson) return Object.keys(answers).length > 0;
+      return (answers.version ?? lesson.version) !== lesson.version;
+    });
   }
 
   /** @param {number} index */

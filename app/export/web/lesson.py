@@ -1,5 +1,7 @@
 """A lesson as data for the page: plain text, and formulas as pictures."""
 
+import json
+import zlib
 from typing import Any
 from xml.etree import ElementTree
 
@@ -19,7 +21,14 @@ def lesson_data(lesson: Lesson) -> dict[str, Any] | None:
         "exercise": _prose(lesson.shown_exercise),
         "questions": [_question(question) for question in lesson.questions],
         "letters": CHOICE_LETTERS,
+        "version": _version(lesson),
     }
+
+
+def _version(lesson: Lesson) -> int:
+    """A link holds answers by number and letter, so they suit only these questions and choices."""
+    asked = [(question.ask, question.choices) for question in lesson.questions]
+    return zlib.crc32(json.dumps(asked).encode())
 
 
 def _question(question: Question) -> dict[str, object]:

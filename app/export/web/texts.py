@@ -17,6 +17,10 @@ def shell_texts() -> dict[str, str]:
         "copyLinkHelp": tr("The link holds your settings and your answers."),
         "copied": tr("The link has been copied. It holds your settings and your answers."),
         "copyThis": tr("Copy this link. It holds your settings and your answers."),
+        "otherVersion": tr(
+            "This link is from another version of the page, so its answers may be missing or "
+            "belong to other questions and choices."
+        ),
         "damaged": tr("A part of this link could not be read, so the page starts afresh there."),
         "dark": tr("Dark"),
         "light": tr("Light"),

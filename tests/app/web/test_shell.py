@@ -248,3 +248,22 @@ def test_only_a_page_without_controls_sends_a_student_to_the_window(visit, qapp,
     page.get_by_role("button", name="Skip this question").click()
     page.get_by_role("radio", name="Yes").click()
     assert "try it" not in page.inner_text(".lesson")
+
+
+@pytest.mark.parametrize(
+    ("edit", "warns"),
+    [
+        ({"text": "Other words."}, False),
+        ({"heading": "Week 4"}, True),
+        ({"questions": [{"ask": "Which?", "choices": ["Yes", "No"]}]}, True),
+    ],
+)
+def test_a_link_from_before_the_questions_changed_says_so(visit, qapp, tmp_path, edit, warns):
+    lesson = {"heading": "Week 3", "questions": [{"ask": "Which?", "choices": ["No", "Yes"]}]}
+    page = visit(render(load_scene({"lesson": lesson}), tmp_path / "homework.html"))
+    page.get_by_role("radio", name="Yes").click()
+    link = link_of(page)
+    render(load_scene({"lesson": lesson | edit}), tmp_path / "homework.html")
+    page = visit(link)
+    assert ("another version" in page.inner_text(".message")) == warns
+    assert warns or page.get_by_role("radio", name="Yes").is_checked()
