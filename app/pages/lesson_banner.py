@@ -10,6 +10,7 @@ from ravine.app.controls.notice import TextScroller
 from ravine.app.controls.prose_label import ProseLabel
 from ravine.app.controls.widgets import (
     button,
+    delay,
     describe,
     icon_button,
     label,
@@ -42,6 +43,7 @@ class LessonBanner(QFrame):
         self.setObjectName("lesson")
         self._store, self._lesson, self._index = store, Lesson(), 0
         self._room, self._is_shared = 0, True
+        self._point_later = delay(self, self._point_at_change)
         self.back = self._turning_button(tr("Back"), tr("Open the lesson before"), "PgUp", -1)
         self.next = self._turning_button(tr("Next"), tr("Open the next lesson"), "PgDown", 1)
         self.place = label(role="muted")
@@ -79,6 +81,7 @@ class LessonBanner(QFrame):
     def display(self, lesson: Lesson) -> None:
         """Show a lesson from its first question."""
         self._lesson, lesson = lesson, lesson.translated()
+        self._point_later.stop()
         self.heading.say(lesson.heading)
         self.text.say(lesson.text)
         self.exercise.say(lesson.shown_exercise)
@@ -94,6 +97,11 @@ class LessonBanner(QFrame):
         self._ask(0)
         self._follow_settings()
         self.scroller.rewind()
+
+    def follow_changes(self, lesson: Lesson) -> None:
+        """Take a lesson that reads like the one that is shown."""
+        self._lesson = lesson
+        self._point_later.start()  # the controls of a card that has another run are not shown yet
 
     def set_text_size(self, size: int) -> None:
         self.heading.set_text_size(round(size * HEADING_SCALE))
@@ -145,7 +153,9 @@ class LessonBanner(QFrame):
 
     def _move(self, questions: int) -> None:
         # Our questions all start from the lesson's settings. A user's own edits are left alone.
-        if self._store.document.is_built_in and self._opened_scene().lesson == self._lesson:
+        if self._store.document.is_built_in and self._opened_scene().lesson.reads_like(
+            self._lesson
+        ):
             self._reset()
         self.moved.emit()
         self._ask(self._index + questions)
@@ -172,7 +182,11 @@ class LessonBanner(QFrame):
         set_style_property(self.go_on, "role", "primary" if is_due else "")
         self.scroller.keep_in_sight(question.verdict if question.is_revealed else question)
         self._limit_height()
-        self.trying.emit("" if question.awaits_prediction else question.change)
+        self._point_at_change()
+
+    def _point_at_change(self) -> None:
+        change = self._lesson.questions[self._index].change
+        self.trying.emit("" if self.question.awaits_prediction else change)
 
     def _opened_scene(self) -> Scene:
         return self._store.document.saved or self._store.scene
@@ -181,7 +195,7 @@ class LessonBanner(QFrame):
         if not self._lesson.is_empty:
             # A lesson that is written but not yet saved has no settings of its own to go back to.
             opened, now = self._opened_scene(), self._store.scene
-            self.reset_button.setEnabled(opened.lesson == now.lesson and opened != now)
+            self.reset_button.setEnabled(opened.lesson.reads_like(now.lesson) and opened != now)
 
     def _reset(self) -> None:
         self._store.set(self._opened_scene())

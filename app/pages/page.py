@@ -297,8 +297,11 @@ class Page(PageLayout):
 
     def _follow_lesson(self, lesson: Lesson) -> None:
         if lesson != self._lesson:
-            self._lesson = lesson
-            self.show_lesson(lesson)
+            before, self._lesson = self._lesson, lesson
+            if before and lesson.reads_like(before):  # a run moved; the student keeps their place
+                self.lesson.follow_changes(lesson)
+            else:
+                self.show_lesson(lesson)
 
     def _draw(self) -> None:
         self.work.restyle(self.store.scene)

@@ -50,10 +50,6 @@ class QuestionBox(QWidget):
         return not (self.is_predicted or self.is_revealed)
 
     @property
-    def change(self) -> str:
-        return self._question.change
-
-    @property
     def has_hidden_answer(self) -> bool:
         return not self.is_revealed and bool(self._question.answer or self._question.why)
 

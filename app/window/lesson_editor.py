@@ -132,6 +132,7 @@ class QuestionForm(QWidget):
         self.answer, self.change = Combo(), _text_box(question.change)
         self.change.setMaximumHeight(48)
         self._offer_answers(question.answer or 0)
+        self._cut = ""  # the right choice, while its line is gone
         self.setLayout(
             column(
                 _named(
@@ -149,6 +150,7 @@ class QuestionForm(QWidget):
             )
         )
         self.choices.textChanged.connect(self._follow_choices)
+        self.answer.activated.connect(self._forget_cut)
         for signal in (
             *(box.textChanged for box in (self.ask, self.why, self.change)),
             self.answer.activated,
@@ -174,14 +176,18 @@ class QuestionForm(QWidget):
         self.answer.show_names(names, answer if answer < len(names) else 0)
 
     def _follow_choices(self) -> None:
-        """The right choice stays the same text when lines above it come and go."""
+        """The right choice stays the same text when lines come, go, or are cut and pasted."""
         answer, choices = self.answer.currentIndex(), self._choices()
-        if answer and (right := self._offered[answer - 1]) in choices:
-            answer = choices.index(right) + 1
+        right = self._offered[answer - 1] if answer else self._cut
+        if right in choices:
+            answer, self._cut = choices.index(right) + 1, ""
         elif len(choices) != len(self._offered):
-            answer = 0
+            answer, self._cut = 0, right
         self._offer_answers(answer)
         self.changed.emit()
+
+    def _forget_cut(self) -> None:
+        self._cut = ""
 
 
 def _text_box(text: str) -> QPlainTextEdit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Annotated, Any, Self
 
 from ravine.core.activations import Activations
@@ -76,7 +77,7 @@ class Scene(Section):
         return scene
 
     def edit(self, /, **changes: Any) -> Self:
-        """Notes stay with their runs and rows."""
+        """Notes and questions stay with their runs and rows."""
         edited = super().edit(**changes)
         if "notes" in changes:
             edited._check_notes()
@@ -84,7 +85,18 @@ class Scene(Section):
             notes = moved_with_runs(self.notes, self.training.runs, edited.training.runs)
             notes = moved_with_runs(notes, self.activations.rows, edited.activations.rows, "row")
             edited = replace(edited, notes=notes)
+        if "lesson" not in changes and (lesson := self._lesson_for(edited)) is not self.lesson:
+            edited = replace(edited, lesson=lesson)
         return edited
+
+    def _lesson_for(self, edited: Self) -> Lesson:
+        questions = self.lesson.questions
+        for key in ("landscape.runs", "training.runs", "activations.rows"):
+            old, new = map(attrgetter(key), (self, edited))
+            if old is not new:
+                questions = tuple(question.moved_with(key, old, new) for question in questions)
+        is_same = questions == self.lesson.questions
+        return self.lesson if is_same else replace(self.lesson, questions=questions)
 
     def write(self) -> dict[str, Any]:
         """Empty lists are left out, or else [[notes]] could not be added to the file."""

@@ -1,11 +1,13 @@
 """A lesson's text and its questions."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from ravine.core.base.errors import BadInput, quoted
 from ravine.core.base.language import tr, tr_as
+from ravine.core.optimizers.runs import renumbered
 from ravine.core.settings.parameters import Number, Text
 from ravine.core.settings.section import Section, Tables
 
@@ -54,6 +56,14 @@ class Question(Section):
             problem = tr("must be at most {most}, the number of choices", most=len(self.choices))
             raise BadInput(problem, "answer")
 
+    def moved_with(self, key: str, old: Sequence[Any], new: Sequence[Any]) -> "Question":
+        """`change` stays with the entries of the list `key`, and goes if one of them is removed."""
+        entry = re.compile(rf"(?<={re.escape(key)}\.)[1-9][0-9]{{0,3}}\b")
+        numbers = {x: renumbered(int(x), old, new) for x in entry.findall(self.change)}
+        if None in numbers.values():
+            return replace(self, change="")
+        return replace(self, change=entry.sub(lambda found: str(numbers[found[0]]), self.change))
+
 
 QUESTIONS = Tables("", Question, MAX_QUESTIONS)
 
@@ -74,6 +84,13 @@ class Lesson(Section):
     @property
     def shown_exercise(self) -> str:
         return tr("Try this: {exercise}", exercise=self.exercise) if self.exercise else ""
+
+    def reads_like(self, other: "Lesson") -> bool:
+        """Whether a student sees no difference. Only the questions' `change` may differ."""
+        return self is other or self._without_changes() == other._without_changes()
+
+    def _without_changes(self) -> "Lesson":
+        return replace(self, questions=tuple(replace(x, change="") for x in self.questions))
 
     def translated(self) -> "Lesson":
         """The lesson to show. Only a built-in lesson's own words are in the catalogs."""

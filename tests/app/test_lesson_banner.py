@@ -13,6 +13,7 @@ from ravine.app.controls.widgets import Drawer, label
 from ravine.app.drawing.prose import Paragraph, read_prose
 from ravine.app.window.lesson_editor import LessonEditor
 from ravine.core import BadInput
+from ravine.core.scene.changes import changed
 from ravine.core.scene.file import load_scene, open_scene, save_scene
 from ravine.core.scene.lessons import lessons
 from ravine.core.scene.questions import Question
@@ -327,3 +328,43 @@ def test_reset_spares_the_settings_of_a_lesson_that_is_not_saved_yet(user, tmp_p
     store.edit(["landscape"], {"steps": 9})
     user.click("Reset")
     assert store.scene == saved
+
+
+def test_a_question_follows_its_run_and_the_student_keeps_their_place(user):
+    window = user.open(asking("landscape.runs.2.momentum = 0.5"))
+    page, store = window.page, window.store
+    user.click("Choice A")
+    page.cards.swap(1, 0)
+    assert store.scene.lesson.questions[0].change == "landscape.runs.1.momentum = 0.5"
+    user.qtbot.waitUntil(lambda: bool(page.cards.cards[0].findChildren(Control, "marked")))
+    assert [control.key for control in page.panel.findChildren(Control, "marked")] == ["momentum"]
+    store.edit(["landscape"], {"runs": store.scene.landscape.runs[1:]})
+    assert store.scene.lesson.questions[0].change == ""
+    user.click(page.lesson.reset_button)
+    assert store.scene.lesson.questions[0].change == "landscape.runs.2.momentum = 0.5"
+    assert page.lesson.question.is_predicted
+
+
+@pytest.mark.parametrize("key", ["landscape.runs", "training.runs", "activations.rows"])
+def test_a_change_edits_the_same_entries_after_they_move(key):
+    scene = load_scene(asking(f"{key}.1.label = 'first'\n[{key}.3]\nlabel = 'third'"))
+    table, name = key.split(".")
+    entries = getattr(getattr(scene, table), name)
+    moved = scene.put([table], {name: entries[::-1]})
+    after = getattr(changed(moved, moved.lesson.questions[0].change), table)
+    assert [x.label for x in getattr(after, name)] == ["", "third", "", "first"]
+
+
+def test_the_right_choice_stays_right_when_its_line_is_cut_and_pasted(user):
+    window = user.open({"lesson": {"questions": [CHOICE]}})
+    editor = LessonEditor(window, window.store)
+    editor.open()
+    editor.tabs.setCurrentIndex(1)
+    box, keys, held = editor.forms[0].choices, Qt.Key, Qt.KeyboardModifier
+    QTest.keyClick(box, keys.Key_Down)
+    QTest.keyClick(box, keys.Key_Down, held.ShiftModifier)
+    QTest.keyClick(box, keys.Key_X, held.ControlModifier)
+    QTest.keyClick(box, keys.Key_Up)
+    QTest.keyClick(box, keys.Key_V, held.ControlModifier)
+    (question,) = window.store.scene.lesson.questions
+    assert (question.choices, question.answer) == (("that", "this", "neither"), 1)
