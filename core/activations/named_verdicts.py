@@ -154,8 +154,6 @@ def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
                 yield _Check(place, found.name, Symptom.DETACHED, Health.FAILING)
         elif found.gradient.overflowed:
             yield _Check(place, found.name, Symptom.OVERFLOW, Health.FAILING)
-        elif not found.gradient.count:  # only another of its outputs is used
-            continue
         elif layer.is_main and not found.gradient.size:
             # A head that starts at zero stops the gradient only until its first update.
             if head and found.output.size:

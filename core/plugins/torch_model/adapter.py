@@ -42,6 +42,7 @@ class Call:
     sets_scale: bool = False  # it is a norm or an embedding, or ends in one
     has_free_scale: bool = False  # it sets the scale, or a norm reads its output
     is_reached: bool = False
+    gradient_size: int = 0  # that of the output whose gradient was measured
     dead: float = 0.0
     trials: int = 0
     saturated: float = 0.0
@@ -95,6 +96,7 @@ class TorchModel:
         self.calls: list[Call] = []  # in the order in which they ended
         self.shown_calls: set[str] = set()
         self._users: dict[Any, str] = {}  # the module that first used each of the weights
+        self._other_gradients: dict[Call, Array] = {}  # of calls whose first output is unused
         self._shown = set(shown)
         self._names = {x: name for name, x in reversed(all_layers("", module))}
         self._names[module] = type(module).__name__
@@ -171,6 +173,9 @@ class TorchModel:
         grads = [piece.view(x.shape).to(x) for piece, x in zip(pieces, outputs, strict=True)]
         with keeping_gradients(self.outside_weights()):  # these were not borrowed
             torch.autograd.backward(outputs, grads)
+        while self._other_gradients:
+            call, values = self._other_gradients.popitem()
+            self._hooks.backward(call.name, values)
 
     @contextmanager
     def hooked(self, hooks: Hooks) -> Iterator[None]:
@@ -261,7 +266,11 @@ class TorchModel:
             for call in calls if grad is not None else ():
                 if is_first:
                     self._hooks.backward(call.name, self._values(call, grad))
-                call.is_reached = True
+                    self._other_gradients.pop(call, None)
+                elif not call.is_reached:
+                    self._other_gradients[call] = self._values(call, grad).copy()
+                if is_first or not call.is_reached:
+                    call.is_reached, call.gradient_size = True, grad.numel()
 
         for tensor in tensors:
             if tensor.requires_grad:

@@ -153,7 +153,7 @@ def _completed(layer: LayerStatistics, call: Call) -> LayerStatistics:
     """Add what the hooks could not tell. Counts are of the whole layer, even if it was sampled."""
     if layer.output.overflowed:
         return layer
-    gradient = replace(layer.gradient, count=call.size)
+    gradient = replace(layer.gradient, count=call.gradient_size)
     if not (layer.gradient.count or gradient.overflowed):
         gradient = replace(Spread.of_gradient(np.zeros(1), histogram=True), count=0)
     return replace(layer, dead=call.dead, saturated=call.saturated, gradient=gradient)

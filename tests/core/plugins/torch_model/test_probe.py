@@ -131,6 +131,10 @@ def test_a_named_tuple_is_one_argument_and_an_lstm_may_give_only_its_state():
     batch = namedtuple("Batch", "x")(torch.randn(4, 5, 8))
     report = probe(Reader(), batch, initializers=["as-is", "orthogonal"])
     assert [row.verdict.health for row in report.findings] == [Health.HEALTHY] * 2
+    model = Reader()
+    columns = table(probe(model, batch._replace(x=torch.randn(2000, 5, 8))))
+    expected = model.head.weight.square().sum(0).mean().sqrt().item()  # of noise through the head
+    assert columns["grad_std"][0] == pytest.approx(expected, rel=0.05)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64])
