@@ -78,9 +78,8 @@ def _build(
 
 
 def _live_viewer(scene: Scene, options: Options, offer: Offer) -> Viewer | None:
-    """If some runs are only recorded, pictures are needed to show what the questions change."""
-    viewer = None if options.sweep else live_viewer(scene, options)
-    return None if viewer and viewer.has_fixed_runs and len(offer.variants) > 1 else viewer
+    asked = [variant.scene for variant in offer.variants[1:]]
+    return None if options.sweep else live_viewer(scene, options, asked)
 
 
 def _name(scene: Scene) -> str:

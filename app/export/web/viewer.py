@@ -13,7 +13,6 @@ class Viewer:
     files: tuple[str, ...]  # its scripts and styles in resources/web, in order
     note: str  # tells the reader which controls are live
     code: str = "null"  # a generated JavaScript expression, which holds no text of the user's
-    has_fixed_runs: bool = False  # some runs of a live race do not follow its controls
 
 
 def data_url(kind: str, content: bytes) -> str:

@@ -14,6 +14,7 @@ from ravine.core.base.files import write_table
 from ravine.core.landscape.race import race
 from ravine.core.optimizers import OPTIMIZERS
 from ravine.core.optimizers.schedules import SCHEDULES
+from ravine.core.scene.changes import changed
 from ravine.core.scene.file import load_scene
 from ravine.core.settings.catalog import Chosen
 from ravine.core.symbolic.expression import Graph
@@ -155,3 +156,22 @@ def test_the_code_holds_none_of_the_users_text():
 def test_a_race_without_a_traceable_run_is_not_live():
     scene = load_scene({"landscape": {"runs": [{"optimizer": "BFGS"}]}})
     assert live_viewer(scene, Options()) is None
+
+
+@pytest.mark.parametrize(
+    ("change", "is_live"),
+    [
+        ("landscape = { start = [1, 1], noise = 0.1, steps = 500 }", True),
+        ("landscape.runs.2 = { lr = 0.01, momentum = 0.5, visible = false }", True),
+        ("landscape.rotation = 45", True),
+        ("landscape.rotation = 40", False),
+        ("landscape.steps = 2000", False),
+        ('landscape.runs.2.schedule = "cosine"', False),
+        ('landscape.runs.1.optimizer = "adam"', False),
+        ('landscape.surface = "x^2 + 10y^2"', False),
+        ('view = "3d"', False),
+    ],
+)
+def test_a_race_is_live_only_if_its_controls_can_do_what_a_question_asks(qapp, change, is_live):
+    scene = load_scene({"landscape": {"surface": "quadratic"}})
+    assert bool(live_viewer(scene, Options(), [changed(scene, change)])) == is_live

@@ -1,6 +1,8 @@
 """A race that the reader can change. The page computes it with code that is generated here."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ravine.app.drawing.line_labels import MAX_LABELS
 from ravine.app.drawing.look import Look
@@ -20,6 +22,7 @@ from ravine.core.landscape.settings import Landscape
 from ravine.core.landscape.tuned_caption import shown_tuning
 from ravine.core.scene import Scene
 from ravine.core.scene.lessons import shown_note
+from ravine.core.settings.section import Section
 
 FILES = tuple(
     f"race/{name}"
@@ -32,9 +35,16 @@ MOST_STEPS = 1000  # that the reader can ask for, unless the scene has more
 # A setting of a surface changes its code, so the page gets that code for a few values.
 SURFACE_CHOICES = {"rotation": range(-90, 91, 15), "batch_size": (1, 2, 4, 8, 16, 24)}
 
+# The reader can give these any value, or they follow from other settings.
+FREE_KEYS = ("start", "runs", "notes", "bounds", "tuned", "tuned_for")
+FREE_RUN_KEYS = ("visible", "label")
 
-def live_viewer(scene: Scene, options: Options) -> Viewer | None:
-    """None if the scene's view is not a race, or the page could compute none of its runs."""
+
+def live_viewer(scene: Scene, options: Options, asked: Sequence[Scene] = ()) -> Viewer | None:
+    """None if the scene's view is not a race, or the page could compute none of its runs.
+
+    Also None unless its controls lead to each of the scenes that the questions have `asked` for.
+    """
     landscape = scene.landscape
     if scene.view not in ("paths", "loss") or landscape.inspect:
         return None
@@ -56,6 +66,9 @@ def live_viewer(scene: Scene, options: Options) -> Viewer | None:
         settings[key] = number_data(landscape, key, choices=choices)
     if is_free and noisy:
         settings["noise"] = number_data(landscape, "noise")
+    run_cards = cards(runs, found)
+    if not all(is_free and _can_reach(scene, goal, settings, run_cards) for goal in asked):
+        return None
     tables = Tables()
     data = {
         "view": scene.view,
@@ -69,7 +82,7 @@ def live_viewer(scene: Scene, options: Options) -> Viewer | None:
         "byEvaluations": landscape.loss_against == "evaluations",
         "settings": settings,
         "surfaceKey": key,
-        "runs": cards(runs, found),
+        "runs": run_cards,
         "surfaces": [surface_data(each, found, runs, key, tables) for each in variants],
         "notes": [note.write() | {"text": shown_note(note.text)} for note in landscape.notes],
         "stay": tables.function(stay_function()),
@@ -83,7 +96,38 @@ def live_viewer(scene: Scene, options: Options) -> Viewer | None:
         "shades": shades(landscape.colour_map),
     }
     note = race_note([run.label for run in runs if run.recorded])
-    return Viewer("race", data, FILES, note, tables.code(), has_fixed_runs=not is_free)
+    return Viewer("race", data, FILES, note, tables.code())
+
+
+def _can_reach(
+    scene: Scene, goal: Scene, settings: Mapping[str, Any], run_cards: Sequence[Mapping[str, Any]]
+) -> bool:
+    """Whether the page has a control for each setting that differs, and that takes its value."""
+    old, new = scene.landscape, goal.landscape
+    if scene.view != goal.view or len(old.runs) != len(new.runs):
+        return False
+    sliders = {
+        card["number"]: {key: each for key, each in card["settings"].items() if each["notches"]}
+        for card in run_cards
+    }
+    pairs = enumerate(zip(old.runs, new.runs, strict=True), 1)
+    return _has_controls(old, new, settings, FREE_KEYS) and all(
+        _has_controls(*pair, sliders.get(number, {}), FREE_RUN_KEYS if number in sliders else ())
+        for number, pair in pairs
+    )
+
+
+def _has_controls(
+    old: Section, new: Section, settings: Mapping[str, Any], free: Sequence[str]
+) -> bool:
+    before = old.write()
+    for key, value in new.write().items():
+        if key not in free and value != before.get(key):
+            if not (setting := settings.get(key)) or value > setting["high"]:
+                return False
+            if setting["choices"] and value not in setting["choices"]:
+                return False
+    return True
 
 
 def _variants(landscape: Landscape) -> tuple[str, list[Landscape]]:
