@@ -73,6 +73,8 @@ class LessonEditor(QDialog):
         self.accepted.connect(store.settle)
         self.rejected.connect(self._cancel)
         self._enable()
+        with self.mistake.catching():  # a run may have got another optimizer since
+            self._check_changes()
 
     def _add_form(self, question: Question) -> None:
         form = QuestionForm(question)
@@ -110,10 +112,13 @@ class LessonEditor(QDialog):
         self.keep.setEnabled(False)
         with self.mistake.catching():
             self._store.edit(["lesson"], lesson, self._gesture)
-            for number, question in enumerate(self._store.scene.lesson.questions, 1):
-                with named(tr("Question {number}", number=number)):
-                    changed(self._store.scene, question.change)
+            self._check_changes()
             self.keep.setEnabled(True)
+
+    def _check_changes(self) -> None:
+        for number, question in enumerate(self._store.scene.lesson.questions, 1):
+            with named(tr("Question {number}", number=number)):
+                changed(self._store.scene, question.change)
 
     def _cancel(self) -> None:
         if self._store.gesture is self._gesture:
@@ -132,7 +137,7 @@ class QuestionForm(QWidget):
         self.answer, self.change = Combo(), _text_box(question.change)
         self.change.setMaximumHeight(48)
         self._offer_answers(question.answer or 0)
-        self._cut = ""  # the right choice, while its line is gone
+        self._remember_answer()
         self.setLayout(
             column(
                 _named(
@@ -150,7 +155,7 @@ class QuestionForm(QWidget):
             )
         )
         self.choices.textChanged.connect(self._follow_choices)
-        self.answer.activated.connect(self._forget_cut)
+        self.answer.activated.connect(self._remember_answer)
         for signal in (
             *(box.textChanged for box in (self.ask, self.why, self.change)),
             self.answer.activated,
@@ -175,19 +180,21 @@ class QuestionForm(QWidget):
         names = [option_caption("none"), *(f"{letter}  {choice}" for letter, choice in pairs)]
         self.answer.show_names(names, answer if answer < len(names) else 0)
 
-    def _follow_choices(self) -> None:
-        """The right choice stays the same text when lines come, go, or are cut and pasted."""
-        answer, choices = self.answer.currentIndex(), self._choices()
-        right = self._offered[answer - 1] if answer else self._cut
-        if right in choices:
-            answer, self._cut = choices.index(right) + 1, ""
-        elif len(choices) != len(self._offered):
-            answer, self._cut = 0, right
-        self._offer_answers(answer)
-        self.changed.emit()
+    def _remember_answer(self) -> None:
+        self._line = self.answer.currentIndex()  # from 1; it is followed while its text is edited
+        self._picked = self._offered[self._line - 1] if self._line else ""
 
-    def _forget_cut(self) -> None:
-        self._cut = ""
+    def _follow_choices(self) -> None:
+        """The right choice is the text that was picked, or else the line that held that text."""
+        choices = self._choices()
+        text = self._offered[self._line - 1] if self._line else self._picked
+        if not self._line or len(choices) != len(self._offered):
+            self._line = choices.index(text) + 1 if text in choices else 0
+        elif sorted(choices) == sorted(self._offered):  # the lines have only moved
+            self._line = choices.index(text) + 1
+        has_moved = self._picked in choices and choices[self._line - 1] != self._picked
+        self._offer_answers(choices.index(self._picked) + 1 if has_moved else self._line)
+        self.changed.emit()
 
 
 def _text_box(text: str) -> QPlainTextEdit:

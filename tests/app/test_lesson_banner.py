@@ -368,3 +368,34 @@ def test_the_right_choice_stays_right_when_its_line_is_cut_and_pasted(user):
     QTest.keyClick(box, keys.Key_V, held.ControlModifier)
     (question,) = window.store.scene.lesson.questions
     assert (question.choices, question.answer) == (("that", "this", "neither"), 1)
+
+
+@pytest.mark.parametrize(
+    ("retyped", "answer"),
+    [
+        ({1: "this", 0: "that"}, 1),
+        ({0: "that", 1: "this"}, 1),
+        ({1: "that one"}, 2),
+        ({1: "that one", 0: "that other"}, 2),
+        ({0: "that other"}, 2),
+    ],
+)
+def test_the_right_choice_follows_lines_that_are_typed_over(user, retyped, answer):
+    window = user.open({"lesson": {"questions": [CHOICE]}})
+    editor = LessonEditor(window, window.store)
+    editor.open()
+    editor.tabs.setCurrentIndex(1)
+    box, keys, held = editor.forms[0].choices, Qt.Key, Qt.KeyboardModifier
+    for line, text in retyped.items():
+        QTest.keyClick(box, keys.Key_Home, held.ControlModifier)
+        for _ in range(line):
+            QTest.keyClick(box, keys.Key_Down)
+        QTest.keyClick(box, keys.Key_End, held.ShiftModifier)
+        QTest.keyClicks(box, text)
+    assert window.store.scene.lesson.questions[0].answer == answer
+
+
+def test_the_editor_opens_with_a_change_that_no_longer_fits_its_run_named(user):
+    window = user.open(asking("landscape.runs.1.momentum = 0.5"))
+    editor = LessonEditor(window, window.store)
+    assert "Question 1" in editor.mistake.text() and "momentum" in editor.mistake.text()
