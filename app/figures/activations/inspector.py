@@ -29,6 +29,7 @@ SIDE_BY_SIDE = 520  # a narrower panel has the weights above the other two parts
 MAX_HEIGHT = 300
 REACH = 4.0  # the curve is drawn at least this far on each side of 0, so that its shape shows
 CELL = 7  # about the size of one value in the picture of the units
+FAINT = 0.25  # smaller outputs of a tanh or a sigmoid would be too pale to compare
 EXPLANATIONS = (
     translatable(
         "How each weight of this layer is drawn, and a histogram of the weights. n is the fan-in, "
@@ -153,7 +154,8 @@ class InspectorPanel:
         paint_heading(painter, rect, tr("Units"), likeness * (outputs.shape[1] > 1))
         shown = outputs[: max(int(plot.width() / CELL), 1), : max(int(plot.height() / CELL), 1)].T
         bounded = self.function.limits and self.row.row.residual == "off"
-        full = 1 if bounded else np.quantile(abs(shown), 0.98) or abs(shown).max() or 1
+        large = np.quantile(abs(shown), 0.98) or abs(shown).max() or 1
+        full = 1 if bounded and large > FAINT else large
         stops = [theme.muted, theme.panel, theme.run(self.row.colour)]
         colours = colours_at(ColourMap(stops, low=-1), np.clip(shown / full, -1, 1))
         painter.image(plot, image_of(colours))

@@ -195,7 +195,7 @@ class TrainingFigure(Figure[Comparison]):
         return checkpoint.histograms if checkpoint else None
 
     def _notes(self, entries: list[LegendEntry]) -> list[tuple[str, ...]]:
-        """What the legend would have said, and then the caption. A run's own label says enough."""
+        """What the legend would have said, and then the caption. Named runs give way first."""
         warnings = "; ".join(
             tr_as("how a run ended", "{name} {ending}", name=entry.label, ending=entry.warning)
             for entry in entries
@@ -203,9 +203,13 @@ class TrainingFigure(Figure[Comparison]):
         )
         pairs = zip(entries, self.result.learners, strict=True)
         unnamed = [entry for entry, trained_run in pairs if not trained_run.run.label.strip()]
-        full = "  ·  ".join(f"{e.label}: {e.settings}" for e in unnamed if e.settings)
+        whole, full = (
+            "  ·  ".join(f"{e.label}: {e.settings}" for e in group if e.settings)
+            for group in (entries, unnamed)
+        )
         brief = "  ·  ".join(f"{e.label}: {e.brief}" for e in entries if e.brief)
-        return [(warnings * (self.result.training.seeds == 1),), (full, brief), self._caption()]
+        settings = whole, full, brief
+        return [(warnings * (self.result.training.seeds == 1),), settings, self._caption()]
 
     def _notes_on_sample(self) -> list[tuple[str, ...]]:
         """Why the last dots are beside their curves. Its wordings, longest first."""

@@ -24,9 +24,16 @@ def test_a_formula_has_the_numbers_of_its_layer():
     assert formula_of(Normal(2e-9), 5, 5)[1] == r"\sigma = {(2 \cdot 10^{-9})}"
 
 
-@pytest.mark.parametrize(("initializer", "identical"), [("constant", True), ("xavier", False)])
-def test_identical_units_make_identical_lines(draw, initializer, identical):
-    picture = inspect(draw, initializer=initializer, activation="tanh")
+@pytest.mark.parametrize(
+    ("weights", "identical"),
+    [
+        ({"initializer": "constant"}, True),
+        ({"initializer": "xavier"}, False),
+        ({"initializer": "normal", "std": 0.001}, False),
+    ],
+)
+def test_identical_units_make_identical_lines(draw, weights, identical):
+    picture = inspect(draw, **weights, activation="tanh")
     plot = picture.figure.inspector.picture
     pixels = picture.within(plot.adjusted(1, 1, -1, -1))
     first, last = pixels[2], pixels[-3]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QRectF
 
+from ravine.app import render
 from ravine.app.drawing.painter import Painter
 from ravine.app.figures.training.overview import TrainingFigure
 from ravine.app.figures.training.quantities import TITLES, diagnostic_scale, plotted, score_scale
@@ -195,3 +196,9 @@ def test_in_print_each_score_has_its_runs_marker_beside_it(monkeypatch, text_fau
     assert len(labels) >= len(runs)
     for x, y, ink in labels:
         assert any(0 < x - m[0] < 10 and abs(y - m[1]) < 1 and m[2] == ink for m in markers)
+
+
+def test_an_export_gives_the_settings_of_a_run_that_has_its_own_name(qapp, tmp_path):
+    runs = [{"optimizer": "sgd", "lr": 0.005, "label": "slow"}, {"optimizer": "adam"}]
+    file = render(scene(runs), tmp_path / "curves.svg", preset="page")
+    assert "slow: SGD, lr 0.005" in file.read_text("utf-8")
