@@ -318,7 +318,7 @@ def test_a_changed_training_ends_as_the_answer_says(variant, case):
 
 @slow
 def test_l2_leaves_few_weights_near_zero(variant):
-    decayed = variant("sparse-weights", "L1 0.001", l1=0, l2=0.01)
+    decayed = variant("sparse-weights", "L1 0.001, L2 0", l1=0, l2=0.01)
     assert np.mean(abs(decayed.network.parameters.values["W1"]) < 0.001) < 0.1
     assert answer("sparse-weights").startswith("No")
 

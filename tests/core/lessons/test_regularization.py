@@ -91,12 +91,13 @@ def test_the_weight_norm_keeps_falling_under_l1_and_stays_level_under_max_norm(t
 
 
 def test_the_few_weights_that_l1_leaves_do_the_work_and_l2_empties_none(variant):
-    sparse = variant("sparse-weights", "L1 0.001")
+    sparse = variant("sparse-weights", "L1 0.001, L2 0")
     for w in sparse.network.parameters.matrices.values():
         w[abs(w) < 0.001] = 0
     accuracy = sparse.network.evaluate(sparse.dataset.test_x, sparse.dataset.test_y)[1]
     assert accuracy == pytest.approx(sparse.last.test_accuracy, abs=0.01)
-    decayed = variant("sparse-weights", "L1 0.001", l1=0, l2=0.01)  # it pulls small weights less
+    # L2 pulls small weights less.
+    decayed = variant("sparse-weights", "L1 0.001, L2 0", l1=0, l2=0.01)
     assert decayed.last.train_loss == pytest.approx(sparse.last.train_loss, rel=0.3)
     assert np.mean(abs(decayed.network.parameters.values["W1"]) < 0.001) < 0.1
 
