@@ -153,9 +153,8 @@ class LessonBanner(QFrame):
 
     def _move(self, questions: int) -> None:
         # Our questions all start from the lesson's settings. A user's own edits are left alone.
-        if self._store.document.is_built_in and self._opened_scene().lesson.reads_like(
-            self._lesson
-        ):
+        is_as_opened = self._opened_scene().lesson.reads_like(self._lesson)
+        if self._store.document.is_built_in and is_as_opened:
             self._reset()
         self.moved.emit()
         self._ask(self._index + questions)

@@ -52,8 +52,7 @@ class NamedLayer:
     is_unscaled: bool = False  # its attention does not divide the scores by √d
     is_identical: bool = False  # all its units compute the same
     sets_scale: bool = False  # it is a norm or an embedding, or ends in one
-    has_weights: bool = False
-    has_zero_weights: bool = False  # a whole matrix or gain in it is 0
+    is_zero_head: bool = False  # it is the last main layer that has weights, and those are 0
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,6 @@ def _first_of_the_worst(checks: Sequence[_Check], stds: Sequence[float]) -> Diag
 
 def _forward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
     last = max((i for i, layer in enumerate(layers) if layer.is_main), default=0)
-    zero_head = _zero_head(layers)
     first_size, usual_size, stream_size = 0.0, 1.0, 0.0
     for place, layer in enumerate(layers):
         found, size = layer.statistics, layer.statistics.output.size
@@ -109,7 +107,7 @@ def _forward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
             if before:
                 measures.append((Symptom.LARGE, grade(stream_size / before, JUMP), size))
         # A branch or a head may start at zero on purpose.
-        if not layer.is_main or place == last or layer is zero_head:
+        if not layer.is_main or place == last or layer.is_zero_head:
             limits = LARGENESS_BEFORE_NORM if layer.is_main else LARGENESS_IN_BLOCK
             measures.append((Symptom.LARGE, grade(found.output.std, limits), size))
         elif layer.has_free_scale:
@@ -145,7 +143,7 @@ def _unit_checks(layer: NamedLayer, is_last: bool) -> Iterator[tuple[Symptom, He
 
 def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
     main = [layer for layer in layers if layer.is_main]
-    head = _zero_head(layers)
+    head = next((layer for layer in main if layer.is_zero_head), None)
     last_effect = 0.0
     for place, layer in enumerate(reversed(layers)):
         found = layer.statistics
@@ -169,12 +167,6 @@ def _backward_checks(layers: Sequence[NamedLayer]) -> Iterator[_Check]:
             else:
                 health = grade(1 / factor, GRADIENT_SHRINKING)
                 yield _Check(place, found.name, Symptom.HAS_SHRUNK, health, 1 / factor)
-
-
-def _zero_head(layers: Sequence[NamedLayer]) -> NamedLayer | None:
-    """The last main layer that has weights, if those are 0."""
-    head = next((x for x in reversed(layers) if x.is_main and x.has_weights), None)
-    return head if head and head.has_zero_weights else None
 
 
 def _effect(layer: LayerStatistics) -> float:

@@ -36,13 +36,12 @@ class Call:
 
     module: Any
     name: str  # the second call of "relu" is "relu#2"
-    size: int = 0  # the number of values in its output
     output: Any = lambda: None  # a weak reference
     depends_on_weights: bool = False
     sets_scale: bool = False  # it is a norm or an embedding, or ends in one
     has_free_scale: bool = False  # it sets the scale, or a norm reads its output
     is_reached: bool = False
-    gradient_size: int = 0  # that of the output whose gradient was measured
+    gradient_size: int = 0  # the number of values in the output whose gradient was measured
     dead: float = 0.0
     trials: int = 0
     saturated: float = 0.0
@@ -247,7 +246,6 @@ class TorchModel:
 
     def _observe(self, call: Call, tensors: list[Any], has_units: bool) -> None:
         output = tensors[0]
-        call.size = output.numel()
         if has_units and output.ndim > 1 and not self._has_met_units:
             self._has_met_units = True
             samples = output.detach()[: COMPARED if output.ndim == 2 else 1]

@@ -100,6 +100,8 @@ class Prober:
             )
         is_sampled = any(layer.output.count > COUNTED for layer in layers)
         has_weights = layer_choice.has_parameters(module)
+        weighted = (x for x in reversed(model.calls) if layer_choice.has_parameters(x.module))
+        head = next((call for call in weighted if call.module in main), None)
         judged = [
             NamedLayer(
                 found[call],
@@ -113,8 +115,7 @@ class Prober:
                 is_unscaled=call.is_unscaled,
                 is_identical=call.is_identical,
                 sets_scale=call.sets_scale,
-                has_zero_weights=_has_zero_weights(call.module),
-                has_weights=layer_choice.has_parameters(call.module),
+                is_zero_head=call is head and _has_zero_weights(call.module),
             )
             for call in model.calls
             if call.depends_on_weights or not has_weights
