@@ -117,8 +117,14 @@ class Shell {
     const { isDamaged, state } = this.address;
     const index = PAGE.chapters.findIndex(({ key }) => key === state.at);
     const damage = isDamaged || (state.at && index < 0) ? TEXTS.damaged : "";
-    this.message.replaceChildren(this.hasOtherAnswers() ? TEXTS.otherVersion : damage);
+    this.warn(this.hasOtherAnswers() ? TEXTS.otherVersion : damage);
     this.open(Math.max(index, 0));
+  }
+
+  /** @param {string} text It covers a part of the page until it is closed. */
+  warn(text) {
+    const close = button(TEXTS.close, () => this.warn(""), { class: "quiet" });
+    this.message.replaceChildren(...(text ? [text, close] : []));
   }
 
   /** Whether the link was made before a lesson was renamed, or its questions were changed. */
@@ -181,7 +187,7 @@ class Shell {
       this.viewer = viewers[this.chapter.viewer](host, this.chapter.data, this.codes[this.index]);
     } catch (error) {
       if (!Object.keys(saved).length) throw error;
-      this.message.replaceChildren(TEXTS.damaged);
+      this.warn(TEXTS.damaged);
       this.reset();
     }
   }

@@ -267,3 +267,6 @@ def test_a_link_from_before_the_questions_changed_says_so(visit, qapp, tmp_path,
     page = visit(link)
     assert ("another version" in page.inner_text(".message")) == warns
     assert warns or page.get_by_role("radio", name="Yes").is_checked()
+    if warns:
+        page.get_by_role("button", name="Close").click()
+    assert page.locator(".message").is_hidden()
